@@ -59,8 +59,9 @@ public record PolicyInfo(
    * What the owner allows for one attribute.
    *
    * @param option the name that the schema gives the choice
-   * @param kind {@code public}, {@code stream-aggregate}, {@code aggregate} or {@code dp-aggregate}
-   * @param protocol {@code pairwise}, {@code trustees} or {@code two-server}
+   * @param kind {@code public}, {@code stream-aggregate}, {@code aggregate}, {@code dp-aggregate}
+   *     or {@code proved}
+   * @param protocol {@code pairwise}, {@code trustees}, {@code two-server} or {@code proved}
    * @param clients the minimum population, or 0 where the kind has none
    * @param window the finest window; under two-server the only one
    * @param windowText the window as a schema spells it, such as {@code 30m} or {@code 1mo}. In

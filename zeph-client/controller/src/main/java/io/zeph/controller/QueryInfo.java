@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param recipient the public key of the only one who can read the results, if there is one
  * @param windowText the window as a schema spells it, such as {@code 30m} or {@code 1mo}. In {@code
  *     window} a month has its mean length.
+ * @param function the name of the proved function that it calls, if any
  */
 public record QueryInfo(
     String service,
@@ -31,7 +32,8 @@ public record QueryInfo(
     @Nullable String refusal,
     List<String> trustees,
     @Nullable String recipient,
-    String windowText) {
+    String windowText,
+    @Nullable String function) {
 
   /** One with a fixed window. */
   public QueryInfo(
@@ -58,6 +60,7 @@ public record QueryInfo(
         refusal,
         trustees,
         recipient,
-        Durations.format(window.toMillis()));
+        Durations.format(window.toMillis()),
+        null);
   }
 }

@@ -3,6 +3,7 @@ package io.zeph.controller;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Adjacent windows of one stream for which the controller gave a token to one query. The result of
@@ -14,6 +15,8 @@ import java.util.List;
  * @param leastOwners the fewest counted owners in any of the windows. With trustees a controller
  *     knows only the floor, and gives that here and in {@code mostOwners}.
  * @param lastIssued when the latest token was issued
+ * @param function the name of the proved function whose outputs were released in place of totals,
+ *     if any
  */
 public record ReleaseInfo(
     String stream,
@@ -27,4 +30,36 @@ public record ReleaseInfo(
     BigDecimal epsilon,
     int leastOwners,
     int mostOwners,
-    Instant lastIssued) {}
+    Instant lastIssued,
+    @Nullable String function) {
+
+  /** One of totals or readings. */
+  public ReleaseInfo(
+      String stream,
+      String service,
+      String query,
+      String scope,
+      List<String> attributes,
+      Instant from,
+      Instant until,
+      long windows,
+      BigDecimal epsilon,
+      int leastOwners,
+      int mostOwners,
+      Instant lastIssued) {
+    this(
+        stream,
+        service,
+        query,
+        scope,
+        attributes,
+        from,
+        until,
+        windows,
+        epsilon,
+        leastOwners,
+        mostOwners,
+        lastIssued,
+        null);
+  }
+}

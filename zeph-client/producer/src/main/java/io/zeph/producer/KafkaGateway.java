@@ -5,6 +5,7 @@ import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Report;
+import io.zeph.shared.internal.message.SensorBatch;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.text.Names;
 import io.zeph.shared.internal.wire.MalformedException;
@@ -59,11 +60,7 @@ public final class KafkaGateway implements AutoCloseable {
       throw new InvalidInputException("a record has at most " + MAX_RECORD_BYTES + " bytes");
     }
     try {
-      return Names.require(
-          "stream",
-          Report.FORMAT.matches(record)
-              ? Report.FORMAT.decodeTagged(record).stream()
-              : CipherRecord.FORMAT.decodeTagged(record).stream());
+      return Names.require("stream", decodeStream(record));
     } catch (MalformedException e) {
       throw new InvalidInputException(String.valueOf(e.getMessage()));
     }
@@ -83,5 +80,14 @@ public final class KafkaGateway implements AutoCloseable {
   @Override
   public void close() {
     kafka.close(CLOSE_TIMEOUT);
+  }
+
+  private static String decodeStream(byte[] record) {
+    if (SensorBatch.FORMAT.matches(record)) {
+      return SensorBatch.FORMAT.decodeTagged(record).stream();
+    }
+    return Report.FORMAT.matches(record)
+        ? Report.FORMAT.decodeTagged(record).stream()
+        : CipherRecord.FORMAT.decodeTagged(record).stream();
   }
 }

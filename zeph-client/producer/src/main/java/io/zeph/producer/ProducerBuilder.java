@@ -1,5 +1,6 @@
 package io.zeph.producer;
 
+import io.zeph.producer.internal.chain.SensorKeys;
 import io.zeph.producer.internal.kafka.KafkaTransport;
 import io.zeph.producer.internal.session.GroupSettings;
 import io.zeph.producer.internal.session.ProducerRuntime;
@@ -137,10 +138,23 @@ public final class ProducerBuilder {
    *     reach, refuses the login or lacks the topic
    */
   public ZephProducer open(String credentials) {
-    Credentials parsed = Credentials.fromText(credentials);
+    return open(Credentials.fromText(credentials), null);
+  }
+
+  /**
+   * As {@link #open(String)}, for a device that also signs its readings for proved functions.
+   *
+   * @throws InvalidInputException if the sensor is another stream's, or the schema has no functions
+   * @throws ZephException if Zeph's native library is missing
+   */
+  public ZephProducer open(String credentials, SensorIdentity sensor) {
+    return open(Credentials.fromText(credentials), sensor.keys());
+  }
+
+  private ZephProducer open(Credentials credentials, @Nullable SensorKeys sensor) {
     ProducerGroup group = openGroup();
     try {
-      return group.open(parsed, true);
+      return group.open(credentials, sensor, true);
     } catch (RuntimeException e) {
       group.close(Duration.ZERO);
       throw e;

@@ -1,5 +1,6 @@
 package io.zeph.producer;
 
+import io.zeph.producer.internal.chain.SensorKeys;
 import io.zeph.producer.internal.kafka.KafkaTransport;
 import io.zeph.producer.internal.session.ProducerRuntime;
 import io.zeph.producer.internal.session.StreamSession;
@@ -38,15 +39,25 @@ public final class ProducerGroup implements AutoCloseable {
    * @throws IllegalStateException if the stream is open already
    */
   public ZephProducer open(String credentials) {
-    return open(Credentials.fromText(credentials), false);
+    return open(Credentials.fromText(credentials), null, false);
   }
 
-  ZephProducer open(Credentials credentials, boolean closesGroup) {
+  /**
+   * As {@link #open(String)}, for a device that also signs its readings for proved functions.
+   *
+   * @throws InvalidInputException if the sensor is another stream's, or the schema has no functions
+   * @throws ZephException if Zeph's native library is missing
+   */
+  public ZephProducer open(String credentials, SensorIdentity sensor) {
+    return open(Credentials.fromText(credentials), sensor.keys(), false);
+  }
+
+  ZephProducer open(Credentials credentials, @Nullable SensorKeys sensor, boolean closesGroup) {
     if (kafka != null && checkBroker) {
       kafka.check(credentials.deployment());
     }
     ReadingEncoder encoder = runtime.layout(credentials.schemaYaml()).encoder();
-    StreamSession session = runtime.open(credentials);
+    StreamSession session = runtime.open(credentials, sensor);
     return new ZephProducer(
         runtime, session, encoder, closesGroup ? this::close : () -> runtime.close(session));
   }
@@ -62,7 +73,10 @@ public final class ProducerGroup implements AutoCloseable {
     return runtime.outbox().backlogBytes();
   }
 
-  /** Why records or two-server reports cannot be stored or sent right now, if that is so. */
+  /**
+   * Why records, two-server reports or a sensor's batches cannot be stored or sent right now, if
+   * that is so.
+   */
   public Optional<ZephException> failure() {
     return runtime.failure().or(runtime::reportingStopped);
   }

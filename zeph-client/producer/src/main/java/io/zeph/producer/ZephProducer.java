@@ -103,7 +103,8 @@ public final class ZephProducer implements AutoCloseable {
   }
 
   /**
-   * Adds a reading at the clock's time. It allocates nothing, unless it has to cut a record.
+   * Adds a reading at the clock's time. It allocates nothing, unless it has to cut a record or the
+   * device is a sensor.
    *
    * @throws InvalidInputException if an attribute that is not optional has no value
    */
@@ -144,7 +145,10 @@ public final class ZephProducer implements AutoCloseable {
     return runtime.outbox().backlogBytes();
   }
 
-  /** Why records or two-server reports cannot be stored or sent right now, if that is so. */
+  /**
+   * Why records, two-server reports or a sensor's batches cannot be stored or sent right now, if
+   * that is so.
+   */
   public Optional<ZephException> failure() {
     return runtime.failure().or(session::reportingStopped);
   }

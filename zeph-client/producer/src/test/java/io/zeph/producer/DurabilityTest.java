@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.zeph.crypto.internal.Bytes;
+import io.zeph.shared.internal.wire.Format;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
@@ -195,7 +196,7 @@ class DurabilityTest {
   void open_checkpointDamagedOrNewer_refusedByName() throws IOException {
     device.builder(state).openGroup().close();
     byte[] bytes = Files.readAllBytes(state.resolve("checkpoint"));
-    bytes[9] = 2;
+    bytes[9] = Format.NEWEST_VERSION + 1;
     Files.write(state.resolve("checkpoint"), bytes);
     assertThatThrownBy(() -> device.builder(state).openGroup())
         .hasMessageContaining("checkpoint is damaged");
@@ -205,7 +206,8 @@ class DurabilityTest {
     ByteBuffer.wrap(bytes).putInt(4, (int) checksum.getValue());
     Files.write(state.resolve("checkpoint"), bytes);
     assertThatThrownBy(() -> device.builder(state).openGroup())
-        .hasMessageContaining("producer state directory has format version 2");
+        .hasMessageContaining(
+            "producer state directory has format version " + (Format.NEWEST_VERSION + 1));
   }
 
   private ProducerBuilder offline() {

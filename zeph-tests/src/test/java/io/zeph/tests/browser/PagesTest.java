@@ -14,4 +14,7 @@ class PagesTest {
 
   @Nested
   class SignIn extends SignInCases {}
+
+  @Nested
+  class Proved extends ProvedCases {}
 }

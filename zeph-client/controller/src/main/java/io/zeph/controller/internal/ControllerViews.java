@@ -37,6 +37,7 @@ import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Choice;
 import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.schema.ProvedFunction;
 import io.zeph.shared.internal.text.RecipientText;
 import java.time.Duration;
 import java.time.Instant;
@@ -296,7 +297,8 @@ public final class ControllerViews {
         Budget.epsilon(series.epsilonMicros()),
         run.leastOwners(),
         run.mostOwners(),
-        Instant.ofEpochMilli(run.lastAt()));
+        Instant.ofEpochMilli(run.lastAt()),
+        track.purpose().function());
   }
 
   private QueryInfo describe(LocalMember member, OwnedStream stream) {
@@ -317,7 +319,8 @@ public final class ControllerViews {
         refusal == null ? null : refusal.code(),
         member.plan().trusteeNames().orElse(List.of()),
         spelling(plan.recipient()),
-        disclosure.windows().size().toString());
+        disclosure.windows().size().toString(),
+        map == null ? null : map.function().map(ProvedFunction::name).orElse(null));
   }
 
   private static String spelling(Disclosure.Scope scope) {

@@ -5,6 +5,7 @@ import io.zeph.server.internal.message.ServerOutbox;
 import io.zeph.server.internal.runtime.ServiceContext;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.schema.FunctionOffer;
 import io.zeph.shared.internal.schema.MetadataAttribute;
 import io.zeph.shared.internal.schema.PolicyOption;
 import io.zeph.shared.internal.schema.Schema;
@@ -74,6 +75,17 @@ public final class CatalogTables {
       rows.add(List.of(each.name(), "attribute", type, detail(each)));
     }
     schema
+        .functions()
+        .forEach(
+            each ->
+                rows.add(
+                    List.of(
+                        each.name(),
+                        "function",
+                        "",
+                        "of %s, hash %s"
+                            .formatted(String.join(", ", each.attributes()), each.hash().hex()))));
+    schema
         .predicates()
         .forEach(
             each ->
@@ -105,6 +117,14 @@ public final class CatalogTables {
     }
     if (!option.windows().isEmpty()) {
       parts.add("window " + option.windows());
+    }
+    FunctionOffer offer = option.offer();
+    if (offer != null) {
+      parts.add("function " + offer.function().name());
+      parts.add(
+          offer.leastTicks() > 0
+              ? "any parameters that leave " + offer.leastTicks() + " readings alike"
+              : "only its own parameters");
     }
     Budget budget = option.budget();
     if (budget != null) {

@@ -2,10 +2,14 @@ package io.zeph.server.internal.explain;
 
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.query.internal.sql.Sql;
+import io.zeph.shared.internal.proved.FunctionShape;
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.schema.FunctionOffer;
 import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.OptionKind;
+import io.zeph.shared.internal.schema.PolicyOption;
+import io.zeph.shared.internal.schema.ProvedFunction;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.TimeLength;
 import io.zeph.shared.internal.text.RecipientText;
@@ -13,6 +17,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Writes the SQL of a query of one attribute that fits some owners' policies. */
@@ -42,6 +47,10 @@ record DraftText(String name, Schema schema, Attribute attribute, OwnerChoices.T
 
   /** Select lists that the terms may allow, the most telling first. */
   List<String> selections() {
+    Optional<FunctionOffer> offer = offer();
+    if (offer.isPresent()) {
+      return calls(offer.get().function()).stream().toList();
+    }
     Limits limits = terms.choice().limits();
     String x = Sql.spelling(attribute.name());
     String onlyWhere = limits.onlyWhere();
@@ -70,6 +79,12 @@ record DraftText(String name, Schema schema, Attribute attribute, OwnerChoices.T
     if (endMillis != Spans.NEVER) {
       properties.add("END_TIME = '" + Instant.ofEpochMilli(endMillis) + "'");
     }
+    if (offer().filter(each -> !schema.functions().contains(each.function())).isPresent()) {
+      // The option has parameters of its own. Its name is quoted for YAML, and then for SQL.
+      String option =
+          "\"" + terms.choice().option().replace("\\", "\\\\").replace("\"", "\\\"") + "\"";
+      properties.add("PARAMETERS = '" + option.replace("'", "''") + "'");
+    }
     PublicKeys recipient = terms.recipient();
     if (recipient != null) {
       properties.add("RECIPIENT = '" + RecipientText.format(recipient) + "'");
@@ -82,7 +97,38 @@ record DraftText(String name, Schema schema, Attribute attribute, OwnerChoices.T
             Sql.spelling(schema.name()),
             size(window),
             window.meanMillis() < MINUTE ? ", GRACE PERIOD 3 SECONDS" : "",
-            terms.choice().kind() == OptionKind.STREAM_AGGREGATE ? "\nGROUP BY STREAM_ID" : "");
+            terms.choice().kind() == OptionKind.STREAM_AGGREGATE || offer().isPresent()
+                ? "\nGROUP BY STREAM_ID"
+                : "");
+  }
+
+  private Optional<FunctionOffer> offer() {
+    return schema.options().stream()
+        .filter(option -> option.name().equals(terms.choice().option()))
+        .findFirst()
+        .map(PolicyOption::offer);
+  }
+
+  /** Selects the stream and each of the function's outputs. */
+  private Optional<String> calls(ProvedFunction function) {
+    String call =
+        function.name()
+            + function.attributes().stream()
+                .map(Sql::spelling)
+                .collect(Collectors.joining(", ", "(", ""));
+    return FunctionShape.of(schema, function, terms.choice().window())
+        .map(shape -> shape.program().outputs())
+        .map(
+            outputs ->
+                outputs.stream()
+                    .map(
+                        output ->
+                            "%s%s) AS %s"
+                                .formatted(
+                                    call,
+                                    outputs.size() == 1 ? "" : ", '" + output.name() + "'",
+                                    Sql.spelling(output.name())))
+                    .collect(Collectors.joining(",\n       ", "STREAM_ID,\n       ", "")));
   }
 
   private static String size(TimeLength window) {

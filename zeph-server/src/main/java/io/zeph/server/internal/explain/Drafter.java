@@ -116,6 +116,9 @@ final class Drafter {
   /** A predicate reads another attribute, whose most common terms must be met as well. */
   private Terms withPredicate(Terms terms) {
     Choice own = terms.choice();
+    if (own.approval() != null) {
+      return terms;
+    }
     Choice other =
         schema.predicates().stream()
             .filter(predicate -> predicate.name().equals(own.limits().onlyWhere()))
@@ -135,16 +138,25 @@ final class Drafter {
     return schema.options().stream()
         .filter(option -> option.kind() != OptionKind.PRIVATE)
         .filter(option -> option.limits().containsKey(attribute.name()))
-        .sorted(Comparator.comparing(PolicyOption::kind).reversed());
+        .sorted(
+            Comparator.comparing((PolicyOption option) -> option.kind().needsPopulation())
+                .thenComparing(PolicyOption::kind)
+                .reversed());
   }
 
   private Choice loosest(PolicyOption option) {
-    return choice(
+    return new Choice(
+        attribute.name(),
+        option.name(),
         option.kind(),
+        0,
         option.windows().stream().min(Comparator.naturalOrder()).orElse(tick()),
+        0,
+        0,
         option.protocol(),
         option.budget(),
-        Objects.requireNonNull(option.limits().get(attribute.name())));
+        Objects.requireNonNull(option.limits().get(attribute.name())),
+        option.approval());
   }
 
   /** The size of the population is left out, since it does not shape a draft. */

@@ -3,11 +3,13 @@ package io.zeph.cli.internal.produce;
 import static io.zeph.cli.internal.daemon.Polling.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import io.zeph.cli.internal.broker.EmbeddedBroker;
 import io.zeph.cli.internal.config.KeyFile;
 import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.daemon.Ran;
+import io.zeph.cli.internal.deployment.TopicReader;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Node;
 import io.zeph.crypto.internal.Secret;
@@ -18,6 +20,7 @@ import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.crypto.internal.proof.Program;
 import io.zeph.crypto.internal.stream.ColumnSpec;
 import io.zeph.crypto.internal.stream.StreamCipher;
 import io.zeph.producer.KafkaGateway;
@@ -27,6 +30,7 @@ import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.CipherRecord;
 import io.zeph.shared.internal.message.Credentials;
 import io.zeph.shared.internal.message.SealedCredentials;
+import io.zeph.shared.internal.message.SensorBatch;
 import io.zeph.shared.internal.message.Topics;
 import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
@@ -43,6 +47,7 @@ import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -343,6 +348,67 @@ class ProduceCommandTest {
     }
 
     assertThat(countAndSum(FROM, UNTIL)).containsExactly(1, 500);
+  }
+
+  @Test
+  void produce_withASensorKey_sendsEachWholeBatch() throws IOException {
+    assumeTrue(Program.isAvailable());
+    String yaml =
+        YAML.replace("maxEventsPerTick: 2", "maxEventsPerTick: 1")
+            + """
+              - {name: billing, option: proved, function: used, window: [3h]}
+            functions: [{name: used, reads: [kwh], source: "output used = sum(kwh)"}]
+            """;
+    // Its own topic, since the other tests expect only records.
+    try (Admin admin = Admin.create(plainClient())) {
+      admin
+          .createTopics(List.of(new NewTopic("signed.records", 1, (short) 1)))
+          .all()
+          .toCompletionStage()
+          .toCompletableFuture()
+          .join();
+    }
+    Files.writeString(
+        credentials,
+        new Credentials("signed", "m", 0, 0, MASTER, yaml, List.of(), false, null, true).toText());
+    Path issuer = folder.resolve("issuer");
+    Path key = folder.resolve("sensor.key");
+    Ran.zeph("issuer", "create", "--dir", issuer, "--name", "test").succeeded();
+    Ran.zeph("key", "create", key).succeeded();
+    Path request =
+        Ran.zeph("key", "request", "--role", "sensor", "--name", "m", key)
+            .into(folder.resolve("m.csr"));
+    Path certificate =
+        Ran.zeph("issuer", "issue", "--dir", issuer, "--role", "sensor", "--name", "m", request)
+            .into(folder.resolve("m.crt"));
+    String csv = "time,kwh\n2024-03-13T01:00Z,1\n2024-03-13T05:00Z,2\n";
+
+    upload(csv, "--sensor-key", key).failed(2, "--sensor-certificate");
+    upload(csv, "--sensor-key", key, "--sensor-certificate", request)
+        .failed(2, "m.csr: cannot read the sensor's certificate");
+    upload(csv, "--sensor-key", key, "--sensor-certificate", certificate, "--until", UNTIL)
+        .succeeded();
+
+    List<String> present = new ArrayList<>();
+    try (TopicReader reader = TopicReader.fromStart(plainClient(), "signed.records")) {
+      while (!reader.isAtEnd()) {
+        reader.poll("m").stream()
+            .flatMap(bytes -> SensorBatch.FORMAT.tryDecodeTagged(bytes).stream())
+            .forEach(
+                batch ->
+                    present.add(
+                        batch
+                            .batch()
+                            .signed()
+                            .header()
+                            .orElseThrow()
+                            .parts()
+                            .get(0)
+                            .presentTicks()
+                            .toString()));
+      }
+    }
+    assertThat(present).containsExactly("{1}", "{2}");
   }
 
   private Ran upload(String text, Object... options) throws IOException {

@@ -54,6 +54,24 @@ public final class Settings {
     return settings;
   }
 
+  /**
+   * The Kafka properties of a command that has no other settings. Its option wins over the rest.
+   */
+  public static Map<String, String> kafkaOf(
+      @Nullable String bootstrapServer,
+      @Nullable Path file,
+      String prefix,
+      Map<String, String> environment) {
+    Map<String, String> variables = new HashMap<>(environment);
+    String servers = prefix + "_KAFKA_BOOTSTRAP_SERVERS";
+    if (bootstrapServer != null) {
+      variables.put(servers, bootstrapServer);
+    } else if (file == null && !variables.containsKey(servers)) {
+      throw new InvalidInputException("name the broker with --bootstrap-server or in --config");
+    }
+    return load(file, prefix, variables, List.of()).kafka();
+  }
+
   public <T> Optional<T> find(Setting<T> setting) {
     return Optional.ofNullable(given.get(setting.key()))
         .map(found -> setting.parser().apply(found.value(), found.base()));

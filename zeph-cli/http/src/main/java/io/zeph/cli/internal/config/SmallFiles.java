@@ -103,6 +103,15 @@ public final class SmallFiles {
     }
   }
 
+  /** Copies a file of any size into a folder. */
+  public static void copy(Path file, Path folder, Readers readers) {
+    try (InputStream content = Files.newInputStream(file)) {
+      replace(folder.resolve(String.valueOf(file.getFileName())), content, readers);
+    } catch (IOException e) {
+      throw new InvalidInputException(file + ": " + describe(e));
+    }
+  }
+
   /** Runs a change while no other thread or process holds the same lock file. */
   public static synchronized <T> T locked(Path lockFile, Supplier<T> change) {
     try (FileChannel channel = FileChannel.open(withFolder(lockFile), CREATE, WRITE)) {

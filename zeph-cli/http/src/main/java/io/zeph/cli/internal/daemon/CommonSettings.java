@@ -24,6 +24,9 @@ public final class CommonSettings {
   /** Of a server and a controller, but not of a trustee. */
   public static final Setting<Path> TRUSTEES = Setting.path("trustees.certificates");
 
+  /** Of a server and a controller: the folder that {@code zeph issuer setup} wrote. */
+  public static final Setting<Path> SETUPS = Setting.path("setups");
+
   private static final Setting<Topics> DEPLOYMENT = Setting.text("deployment").map(Topics::new);
   private static final Setting<String> HOST = Setting.text("http.host");
   private static final Setting<Integer> PORT = Setting.integer("http.port", 0, 0xffff);

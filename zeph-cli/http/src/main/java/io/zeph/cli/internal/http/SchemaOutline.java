@@ -2,6 +2,7 @@ package io.zeph.cli.internal.http;
 
 import io.zeph.shared.internal.schema.Attribute;
 import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.schema.FunctionOffer;
 import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.PolicyOption;
 import io.zeph.shared.internal.schema.Schema;
@@ -45,6 +46,7 @@ public record SchemaOutline(
    *
    * @param budgetPeriod null if the budget is for life
    * @param attributes those that may take the option, and how each is then transformed
+   * @param function null unless the kind is {@code proved}
    */
   public record Option(
       String name,
@@ -55,7 +57,8 @@ public record SchemaOutline(
       List<String> windows,
       @Nullable BigDecimal budget,
       @Nullable String budgetPeriod,
-      List<Transformation> attributes) {}
+      List<Transformation> attributes,
+      @Nullable FunctionOutline function) {}
 
   public record Transformation(
       String attribute,
@@ -69,6 +72,7 @@ public record SchemaOutline(
     YamlValue root = YamlValue.parse("schema", yaml);
     Map<String, String> aboutFacts = descriptions(root, "metadataAttributes");
     Map<String, String> aboutOptions = descriptions(root, "streamPolicyOptions");
+    Map<String, String> aboutFunctions = descriptions(root, "functions");
     return new SchemaOutline(
         schema.name(),
         description(root),
@@ -86,7 +90,10 @@ public record SchemaOutline(
             .toList(),
         schema.attributes().stream().map(each -> field(each, schema)).toList(),
         schema.options().stream()
-            .map(each -> option(each, aboutOptions.getOrDefault(each.name(), ""), schema))
+            .map(
+                each ->
+                    option(
+                        each, aboutOptions.getOrDefault(each.name(), ""), schema, aboutFunctions))
             .toList());
   }
 
@@ -106,7 +113,9 @@ public record SchemaOutline(
                         && column.filter() == null));
   }
 
-  private static Option option(PolicyOption option, String description, Schema schema) {
+  private static Option option(
+      PolicyOption option, String description, Schema schema, Map<String, String> aboutFunctions) {
+    FunctionOffer offer = option.offer();
     Budget budget = option.budget();
     return new Option(
         option.name(),
@@ -121,7 +130,14 @@ public record SchemaOutline(
             .map(
                 each ->
                     transformation(schema.attribute(each.getKey()).orElseThrow(), each.getValue()))
-            .toList());
+            .toList(),
+        offer == null
+            ? null
+            : FunctionOutline.of(
+                schema,
+                offer,
+                option.windows(),
+                aboutFunctions.getOrDefault(offer.function().name(), "")));
   }
 
   private static Transformation transformation(Attribute attribute, Limits limits) {

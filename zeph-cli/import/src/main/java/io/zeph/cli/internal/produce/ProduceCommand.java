@@ -13,6 +13,7 @@ import io.zeph.cli.internal.terminal.Terminal;
 import io.zeph.producer.Outcome;
 import io.zeph.producer.ProducerBuilder;
 import io.zeph.producer.ReadingRefusedException;
+import io.zeph.producer.SensorIdentity;
 import io.zeph.producer.ZephProducer;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
@@ -24,9 +25,6 @@ import java.nio.file.Path;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
 import java.util.concurrent.Callable;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -109,6 +107,9 @@ public final class ProduceCommand implements Callable<Integer> {
           "Without --time-column: go on closing ticks for this long after the input ends.")
   Duration keepRunning = Duration.ZERO;
 
+  @ArgGroup(exclusive = false, heading = "To sign readings for proved functions:%n")
+  @Nullable SensorOptions sensor;
+
   private final Terminal terminal;
 
   public ProduceCommand(Terminal terminal) {
@@ -121,6 +122,7 @@ public final class ProduceCommand implements Callable<Integer> {
     ProducerBuilder builder = builder();
     Credentials credentials = readCredentials();
     Schema schema = SchemaParser.parse(credentialsFile + " (its schema)", credentials.schemaYaml());
+    SensorIdentity signer = sensor == null ? null : sensor.read();
     InputFile file = InputFile.of(Path.of("-").equals(input) ? null : input, options.encoding());
     ReadingFeed feed = new ReadingFeed(file, options, schema, terminal::warn);
     try (Cleanup cleanup = new Cleanup()) {
@@ -129,7 +131,13 @@ public final class ProduceCommand implements Callable<Integer> {
           hasTimes()
               ? beforeUntil(new DryRun(schema, credentials.fromTick(), from))
               : (time, reading, clamped) -> {});
-      send(feed, cleanup.open(() -> builder.open(credentials.toText())));
+      send(
+          feed,
+          cleanup.open(
+              () ->
+                  signer == null
+                      ? builder.open(credentials.toText())
+                      : builder.open(credentials.toText(), signer)));
     }
     return CommandRunner.DONE;
   }
@@ -211,16 +219,10 @@ public final class ProduceCommand implements Callable<Integer> {
   }
 
   private ProducerBuilder builder() {
-    Map<String, String> environment = new HashMap<>(terminal.environment());
-    String serversVariable = VARIABLES + "_KAFKA_BOOTSTRAP_SERVERS";
-    if (bootstrapServer != null) {
-      environment.put(serversVariable, bootstrapServer);
-    } else if (config == null && !environment.containsKey(serversVariable)) {
-      throw new InvalidInputException("name the broker with --bootstrap-server or in --config");
-    }
     ProducerBuilder builder =
         ZephProducer.builder(stateDirectory)
-            .kafkaProperties(Settings.load(config, VARIABLES, environment, List.of()).kafka())
+            .kafkaProperties(
+                Settings.kafkaOf(bootstrapServer, config, VARIABLES, terminal.environment()))
             .maxBlock(SEND_TIMEOUT)
             .closeTimeout(CLOSE_TIMEOUT);
     return hasTimes() ? builder.eventTime() : builder;

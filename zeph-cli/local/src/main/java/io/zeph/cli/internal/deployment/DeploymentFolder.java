@@ -4,14 +4,20 @@ import io.zeph.cli.internal.config.KeyFile;
 import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.controller.ControllerConfig;
 import io.zeph.controller.Trustee;
+import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Issuer;
 import io.zeph.crypto.internal.identity.Pem;
 import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.Role;
+import io.zeph.crypto.internal.identity.Trust;
+import io.zeph.crypto.internal.proof.Program;
+import io.zeph.producer.internal.chain.SensorKeys;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.files.PrivateFolders;
 import io.zeph.shared.internal.message.Topics;
+import io.zeph.shared.internal.proved.SetupFile;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.StringReader;
 import java.io.StringWriter;
@@ -24,7 +30,9 @@ import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -145,6 +153,7 @@ public record DeploymentFolder(Path path, String name, @Nullable String bootstra
     return ControllerConfig.builder()
         .deployment(name)
         .dataDirectory(path.resolve(ledger))
+        .setupDirectory(setups())
         .issuerCertificate(issuerCertificate())
         .serviceCertificate(serviceCertificate());
   }
@@ -154,10 +163,47 @@ public record DeploymentFolder(Path path, String name, @Nullable String bootstra
     return certify(Role.OWNER, requests);
   }
 
+  /** Makes a certified sensor for any stream that it is given. Their keys are not kept. */
+  public Function<String, SensorKeys> sensors() {
+    Issuer issuer = issuer();
+    SecureRandom random = new SecureRandom();
+    return stream -> {
+      PrivateKeys keys = PrivateKeys.generate(random);
+      return new SensorKeys(
+          keys,
+          Trust.parseUnverified(
+              issuer.issue(Role.SENSOR, stream, keys.publicKeys(), Instant.EPOCH, FOR_EVER)));
+    };
+  }
+
+  /** Where the parties look for set-ups. */
+  public Path setups() {
+    return path.resolve("setups");
+  }
+
+  /** Runs a program's set-up as the issuer, if it needs one, and returns the file. */
+  public Optional<Path> setUp(Program program) {
+    if (!program.needsSetup()) {
+      return Optional.empty();
+    }
+    Path file = setups().resolve(SetupFile.nameOf(program));
+    if (!Files.exists(file)) {
+      PrivateKeys keys = PrivateKeys.generate(new SecureRandom());
+      Bytes certificate =
+          issuer().issue(Role.SETUP, "setup", keys.publicKeys(), Instant.EPOCH, FOR_EVER);
+      byte[] setup = SetupFile.FORMAT.encode(SetupFile.run(program, keys, certificate));
+      SmallFiles.replace(file, new ByteArrayInputStream(setup), SmallFiles.Readers.OWNER);
+    }
+    return Optional.of(file);
+  }
+
+  private Issuer issuer() {
+    return SmallFiles.parse(
+        path.resolve("issuer.key"), pem -> Issuer.fromPem(pem, new SecureRandom()));
+  }
+
   private Map<String, String> certify(Role role, Map<String, String> requests) {
-    Issuer issuer =
-        SmallFiles.parse(
-            path.resolve("issuer.key"), pem -> Issuer.fromPem(pem, new SecureRandom()));
+    Issuer issuer = issuer();
     Map<String, String> certificates = new LinkedHashMap<>();
     requests.forEach(
         (owner, request) ->

@@ -72,6 +72,7 @@ public final class LocalDeployment implements AutoCloseable {
                     .identity(folder.serviceKey(), folder.serviceCertificate())
                     .issuerCertificate(folder.issuerCertificate())
                     .stateDirectory(folder.path().resolve("transformer"))
+                    .setupDirectory(folder.setups())
                     .instanceId("local")
                     .clock(clock))
             .build();

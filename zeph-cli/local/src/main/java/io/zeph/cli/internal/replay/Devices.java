@@ -4,6 +4,7 @@ import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.terminal.Progress;
 import io.zeph.producer.internal.chain.Chain;
 import io.zeph.producer.internal.chain.ClockLimits;
+import io.zeph.producer.internal.chain.SensorKeys;
 import io.zeph.producer.internal.kafka.KafkaTransport;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.encoding.EncodedReading;
@@ -20,8 +21,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One producer for each owner, all moving through past time together. Each has a chain of its own
@@ -55,15 +58,20 @@ public final class Devices implements AutoCloseable {
   /** The chains will cover {@code span}, which starts and ends on borders of the windows. */
   public Devices(
       LocalDeployment deployment, Collection<String> credentials, Windows windows, Window span) {
-    this(deployment, credentials, millis -> windows.at(millis).end(), span);
+    this(deployment, credentials, millis -> windows.at(millis).end(), span, stream -> null);
   }
 
-  /** The same for the windows of several queries, given the first of their borders after a time. */
+  /**
+   * The same for the windows of several queries, given the first of their borders after a time.
+   *
+   * @param sensors gives each stream's, or null
+   */
   Devices(
       LocalDeployment deployment,
       Collection<String> credentials,
       LongUnaryOperator borderAfter,
-      Window span) {
+      Window span,
+      Function<String, @Nullable SensorKeys> sensors) {
     this.deployment = deployment;
     this.borderAfter = borderAfter;
     // The registered text, which has its defaults written out.
@@ -84,7 +92,9 @@ public final class Devices implements AutoCloseable {
     SecureRandom random = new SecureRandom();
     for (String text : credentials) {
       Credentials own = Credentials.fromText(text);
-      Chain chain = Chain.start(schema, own, limits, random, span.start() / schema.tickMillis());
+      Chain chain =
+          Chain.start(schema, own, limits, random, span.start() / schema.tickMillis())
+              .withSensor(sensors.apply(own.stream()), null);
       devices.add(new Device(chain, record -> send(own, record)));
     }
   }

@@ -1,15 +1,20 @@
 package io.zeph.cli.internal.replay;
 
+import io.zeph.cli.internal.config.SmallFiles;
 import io.zeph.cli.internal.deployment.LocalDeployment;
 import io.zeph.cli.internal.deployment.TopicReader;
+import io.zeph.cli.internal.function.ReceiptTopic;
 import io.zeph.cli.internal.input.InputReport;
 import io.zeph.cli.internal.input.SortedReadings;
 import io.zeph.cli.internal.output.OutputFormat;
 import io.zeph.cli.internal.terminal.Progress;
 import io.zeph.controller.Enrolment;
+import io.zeph.producer.internal.chain.SensorKeys;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.server.internal.message.ServerOutbox;
+import io.zeph.shared.internal.proved.FunctionShape;
 import java.io.PrintWriter;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -17,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Sends checked readings through a deployment, and prints the queries' rows. */
 final class Replay {
@@ -70,6 +76,10 @@ final class Replay {
   Outcome run(LocalDeployment deployment, OutputFormat format, PrintWriter out, InputReport input) {
     deployment.advanceClockTo(plan.closedAt());
     deployment.registerSchema(job.schemaFile(), job.schema().yaml());
+    for (FunctionShape called : job.functions()) {
+      progress.step("Setting up " + called.function().name());
+      deployment.folder().setUp(called.program());
+    }
     send(deployment, enrol(deployment));
     progress.step("Releasing rows");
     List<TopicReader> readers = new ArrayList<>();
@@ -102,6 +112,24 @@ final class Replay {
     }
   }
 
+  /** Saves the receipts with all that it takes to verify them, and returns their number. */
+  int saveReceipts(LocalDeployment deployment, Path folder) {
+    progress.step("Saving receipts");
+    SmallFiles.create(
+        folder.resolve("issuer.crt"),
+        deployment.folder().issuerCertificate(),
+        SmallFiles.Readers.EVERYONE);
+    for (FunctionShape called : job.functions()) {
+      deployment
+          .folder()
+          .setUp(called.program())
+          .ifPresent(setup -> SmallFiles.copy(setup, folder, SmallFiles.Readers.EVERYONE));
+    }
+    return new ReceiptTopic(deployment.kafka(), deployment.topics())
+        .save(stream -> true, folder)
+        .receipts();
+  }
+
   private List<String> enrol(LocalDeployment deployment) {
 
     List<Enrolment> enrolments =
@@ -121,7 +149,10 @@ final class Replay {
 
   private void send(LocalDeployment deployment, List<String> credentials) {
     progress.step("Encrypting readings");
-    try (Devices devices = new Devices(deployment, credentials, plan::borderAfter, plan.span())) {
+    Function<String, @Nullable SensorKeys> sensors =
+        job.functions().isEmpty() ? stream -> null : deployment.folder().sensors();
+    try (Devices devices =
+        new Devices(deployment, credentials, plan::borderAfter, plan.span(), sensors)) {
       readings.forEach(
           (owner, time, reading) -> {
             devices.add(owner, time, reading);

@@ -116,6 +116,12 @@ public final class ReplayCommand implements Runnable {
   private @Nullable Path dataDir;
 
   @Option(
+      names = "--receipts",
+      paramLabel = "FOLDER",
+      description = "Save each proved row's receipt in this new folder, for zeph function verify.")
+  private @Nullable Path receipts;
+
+  @Option(
       names = "--bootstrap-server",
       paramLabel = "HOST:PORT",
       description = "Use this Kafka broker instead of an embedded one.")
@@ -130,6 +136,9 @@ public final class ReplayCommand implements Runnable {
     long started = System.nanoTime();
     checkOptions();
     ReplayJob job = ReplayJob.read(schema, policy, query, recipientKey);
+    if (receipts != null && job.functions().isEmpty()) {
+      throw new InvalidInputException("--receipts needs a query that calls a proved function");
+    }
     OwnerSource owners = new OwnerSource(idColumn, metadata, job.policy().metadata());
     Progress progress = terminal.progress();
     try (Cleanup cleanup = new Cleanup()) {
@@ -161,6 +170,12 @@ public final class ReplayCommand implements Runnable {
       }
       Replay.Outcome outcome = replay.run(deployment, format, terminal.out(), report);
       outcome.summaries().forEach(progress::note);
+      if (receipts != null) {
+        progress.note(
+            "Saved %s in %s."
+                .formatted(
+                    counted(replay.saveReceipts(deployment, receipts), "receipt"), receipts));
+      }
       progress.note(
           String.format(
               Locale.ROOT,
@@ -198,6 +213,14 @@ public final class ReplayCommand implements Runnable {
     }
     if (dataDir != null) {
       DeploymentFolder.requireUnused(dataDir);
+    }
+    if (receipts != null) {
+      DeploymentFolder.requireUnused(receipts);
+      if (dataDir != null
+          && receipts.toAbsolutePath().normalize().equals(dataDir.toAbsolutePath().normalize())) {
+        throw new InvalidInputException(
+            "--receipts are for others to see, and --data-dir holds every key; name two folders");
+      }
     }
     if (bootstrapServer != null && !SERVERS.matcher(bootstrapServer).matches()) {
       throw new InvalidInputException(

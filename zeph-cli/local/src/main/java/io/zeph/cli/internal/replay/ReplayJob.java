@@ -2,6 +2,7 @@ package io.zeph.cli.internal.replay;
 
 import io.zeph.controller.PolicyText;
 import io.zeph.crypto.internal.report.Reports;
+import io.zeph.query.internal.sql.Binder;
 import io.zeph.query.internal.sql.BoundQuery;
 import io.zeph.query.internal.sql.Overflow;
 import io.zeph.server.internal.message.Period;
@@ -18,6 +19,8 @@ import io.zeph.shared.internal.policy.Policy;
 import io.zeph.shared.internal.policyfile.PolicyDocument;
 import io.zeph.shared.internal.policyfile.PolicyParser;
 import io.zeph.shared.internal.policyfile.PolicyWriter;
+import io.zeph.shared.internal.proved.FunctionCheck;
+import io.zeph.shared.internal.proved.FunctionShape;
 import io.zeph.shared.internal.report.ReportTerms;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
@@ -51,6 +54,8 @@ record ReplayJob(
       Path schemaFile, Path policyFile, Path queryFile, @Nullable Path recipientKey) {
     Schema written = SchemaParser.parse(schemaFile.toString(), TextFiles.read(schemaFile));
     Schema schema = SchemaDefaults.SAFE.apply(schemaFile.toString(), written);
+    Binder.requireCallable(schemaFile.toString(), written);
+    FunctionCheck.require(schemaFile.toString(), written);
     PolicyText text = PolicyText.of(policyFile.toString(), TextFiles.read(policyFile));
     PolicyDocument policy = PolicyParser.parse(text.source(), text.yaml(), schema);
     List<ReplayQuery> queries = QueryFile.read(queryFile, schema, recipientKey);
@@ -84,6 +89,14 @@ record ReplayJob(
 
   List<String> trustees() {
     return ReplayTrustees.of(policy.policy());
+  }
+
+  /** The proved functions that the queries call. */
+  List<FunctionShape> functions() {
+    return queries.stream()
+        .flatMap(query -> FunctionShape.of(schema, query.bound().base().outputMap()).stream())
+        .distinct()
+        .toList();
   }
 
   /** The stream and metadata attributes on which the rows depend. */

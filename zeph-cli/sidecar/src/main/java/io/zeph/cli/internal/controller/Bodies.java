@@ -45,6 +45,7 @@ final class Bodies {
       String option,
       @Nullable Integer clients,
       @Nullable String window,
+      @Nullable String function,
       @Nullable Terms also,
       @Nullable List<String> trustees,
       boolean backfill) {
@@ -54,13 +55,20 @@ final class Bodies {
 
     /** As a policy spells them. */
     Object terms() {
-      Map<String, Object> first = new Terms(option, clients, window).spelled();
+      Map<String, Object> first = new Terms(option, clients, window, function).spelled();
       return also == null ? first : List.of(first, also.spelled());
     }
   }
 
-  /** An option, and what is picked from its lists. */
-  record Terms(String option, @Nullable Integer clients, @Nullable String window) {
+  /**
+   * An option, what is picked from its lists, and the hash of the function that is approved with
+   * it.
+   */
+  record Terms(
+      String option,
+      @Nullable Integer clients,
+      @Nullable String window,
+      @Nullable String function) {
     Terms {
       ApiJson.require("option", option);
     }
@@ -72,6 +80,9 @@ final class Bodies {
       }
       if (window != null) {
         terms.put("window", window);
+      }
+      if (function != null) {
+        terms.put("function", function);
       }
       return terms;
     }

@@ -28,6 +28,7 @@ public final class ControllerSettings {
               RESERVATIONS,
               DELTA,
               CommonSettings.TRUSTEES,
+              CommonSettings.SETUPS,
               IssuerClient.URL,
               IssuerClient.TOKEN_FILE,
               IssuerClient.CA_CERTIFICATE,
@@ -64,6 +65,7 @@ public final class ControllerSettings {
             .keyStore(KeyStoreSettings.keyStore(settings));
     LedgerSettings.postgres(settings).ifPresent(builder::ledger);
     settings.find(BROKER).ifPresent(builder::brokerTimeout);
+    settings.find(CommonSettings.SETUPS).ifPresent(builder::setupDirectory);
     settings.find(TOKENS).ifPresent(builder::tokenRetention);
     settings.find(RESERVATIONS).ifPresent(builder::reservationTimeout);
     CommonSettings.trusteeCertificates(settings).forEach(builder::trusteeCertificate);

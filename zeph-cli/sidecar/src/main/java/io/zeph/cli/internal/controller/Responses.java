@@ -175,7 +175,8 @@ final class Responses {
       BigDecimal epsilon,
       int leastOwners,
       int mostOwners,
-      Instant lastIssued) {
+      Instant lastIssued,
+      @Nullable String function) {
     static Release of(ReleaseInfo info) {
       return new Release(
           info.stream(),
@@ -189,7 +190,8 @@ final class Responses {
           info.epsilon(),
           info.leastOwners(),
           info.mostOwners(),
-          info.lastIssued());
+          info.lastIssued(),
+          info.function());
     }
   }
 
@@ -204,7 +206,9 @@ final class Responses {
       int rosterSize,
       @Nullable String refusal,
       List<String> trustees,
-      @Nullable String recipient) {
+      @Nullable String recipient,
+      @Nullable String function) {
+
     static Query of(QueryInfo info) {
       return new Query(
           info.service(),
@@ -217,7 +221,8 @@ final class Responses {
           info.rosterSize(),
           info.refusal(),
           info.trustees(),
-          info.recipient());
+          info.recipient(),
+          info.function());
     }
   }
 

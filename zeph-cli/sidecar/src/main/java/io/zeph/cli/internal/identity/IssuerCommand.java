@@ -193,6 +193,14 @@ public final class IssuerCommand {
     terminal.progress().note("The deployment has stored the list.");
   }
 
+  @Command(
+      description = "Run the set-ups that a schema's proved functions need. Default: 3650 days.")
+  void setup(@Mixin Common common, @Mixin IssuerSetup setup) {
+    try (IssuerFolder issuer = common.open()) {
+      setup.run(issuer, common.folder, common.life(IssuerSetup.DAYS), terminal);
+    }
+  }
+
   private void print(Bytes certificate) {
     terminal.out().print(Pem.encodeCertificate(certificate));
   }

@@ -125,6 +125,13 @@ final class IssuerFolder implements AutoCloseable {
         });
   }
 
+  /** Certifies the keys with which the issuer itself signs a set-up. */
+  Bytes issueForSetup(String name, PublicKeys keys, Duration life) {
+    Instant now = clock.instant();
+    Bytes certificate = issuer.issue(Role.SETUP, name, keys, now.minus(CLOCK_SKEW), now.plus(life));
+    return together(() -> record(Trust.parseUnverified(certificate), null));
+  }
+
   /** Certifies the same keys again, even after expiry, unless they are revoked. */
   Bytes renew(Identity old, Duration life) {
     return together(() -> record(successor(old, life), null));
@@ -204,6 +211,10 @@ final class IssuerFolder implements AutoCloseable {
   }
 
   private Identity draft(String request, Role role, String name, Duration life) {
+    if (role == Role.SETUP) {
+      throw new IllegalArgumentException(
+          "whoever has this role could forge proofs, so only zeph issuer setup gives it");
+    }
     Instant now = clock.instant();
     Identity party =
         Trust.parseUnverified(issuer.issue(request, role, now.minus(CLOCK_SKEW), now.plus(life)));

@@ -9,7 +9,7 @@ final class SubjectOptions {
       names = "--role",
       required = true,
       paramLabel = "ROLE",
-      description = "owner, device, service or trustee.")
+      description = "owner, device, sensor, service or trustee.")
   Role role = Role.OWNER;
 
   @Option(names = "--name", required = true, paramLabel = "NAME", description = "The party's id.")

@@ -863,17 +863,19 @@ components:
         option: {type: string, description: "One of the schema's, or private."}
         clients: {type: integer}
         window: {$ref: "#/components/schemas/Duration"}
+        function: {type: string, description: "The hash of a proved option's function, which approves it."}
         also:
           type: object
           description: >-
-            A second option: a stream-aggregate beside a dp-aggregate, in either order. Without it
-            the attribute has only the first.
+            A second option: a stream-aggregate or proved one beside a dp-aggregate, in either order.
+            Without it the attribute has only the first.
           required: [option]
           additionalProperties: false
           properties:
             option: {type: string}
             clients: {type: integer}
             window: {$ref: "#/components/schemas/Duration"}
+            function: {type: string}
         trustees: {type: array, items: {type: string}, description: "Replaces the whole policy's."}
         backfill: {type: boolean}
     NewMetadata:
@@ -1243,6 +1245,7 @@ components:
         least_owners: {type: integer}
         most_owners: {type: integer}
         last_issued: {$ref: "#/components/schemas/Time"}
+        function: {type: string, description: "The proved function whose outputs were released."}
     Query:
       type: object
       required: [service, query, scope, attributes, window, epsilon, floor, roster_size, trustees]
@@ -1255,6 +1258,7 @@ components:
         epsilon: {type: number}
         floor: {type: integer}
         roster_size: {type: integer}
+        function: {type: string, description: "The proved function that it calls."}
         refusal: {type: string, description: "Why the stream stays out of the plan, or of its next window."}
         trustees: {$ref: "#/components/schemas/Names"}
         recipient: {type: string}
@@ -1275,7 +1279,9 @@ components:
           description: >-
             Each has name, description, kind, protocol, clients and windows; a noisy one budget and
             budget_period. Its attributes are those that may take it, each with only_where, edges,
-            shift and perturb.
+            shift and perturb. A proved one has function, with name, description, hash, source,
+            reads, parameters, least_ticks and periods. Each period has window, bits and outputs,
+            each with name, min and max. Parameters, min and max are whole numbers, as text.
   responses:
     Failure:
       description: The code is stable, and the message is for people.

@@ -45,6 +45,7 @@ public final class ServerSettings {
               CONTROLLER,
               TOKEN,
               CommonSettings.TRUSTEES,
+              CommonSettings.SETUPS,
               TRUSTEE,
               BACKLOG,
               MAX_LATE,
@@ -96,6 +97,7 @@ public final class ServerSettings {
     settings.find(BACKLOG).ifPresent(builder::backlogTimeout);
     settings.find(MAX_LATE).ifPresent(builder::maxLatePeriod);
     settings.find(SKEW).ifPresent(builder::clockSkew);
+    settings.find(CommonSettings.SETUPS).ifPresent(builder::setupDirectory);
     settings.find(RETENTION).ifPresent(builder::retention);
     return builder.build();
   }

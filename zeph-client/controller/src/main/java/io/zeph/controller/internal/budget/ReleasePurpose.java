@@ -11,6 +11,7 @@ import io.zeph.shared.internal.wire.FormatId;
 import io.zeph.shared.internal.wire.Frozen;
 import io.zeph.shared.internal.wire.WireName;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a stream's time was released for. It is the same in all generations of a plan, so that their
@@ -23,6 +24,7 @@ import java.util.List;
  *     other owners hide behind its {@code exclusive} attributes
  * @param twoOptions the attributes for which every policy over that time had both the stream's own
  *     totals and noisy ones
+ * @param function the name of the proved function that was run, if any
  */
 @Changed(in = 2, was = ReleasePurpose.PurposeV1.class)
 @WireName("Purpose")
@@ -32,8 +34,20 @@ public record ReleasePurpose(
     List<String> budgeted,
     List<String> attributes,
     boolean fillsFloor,
-    List<String> twoOptions) {
+    List<String> twoOptions,
+    @Nullable String function) {
   static final Format<ReleasePurpose> FORMAT = Format.of(FormatId.PURPOSE, ReleasePurpose.class);
+
+  /** One that runs no proved function. */
+  public ReleasePurpose(
+      Series series,
+      List<String> exclusive,
+      List<String> budgeted,
+      List<String> attributes,
+      boolean fillsFloor,
+      List<String> twoOptions) {
+    this(series, exclusive, budgeted, attributes, fillsFloor, twoOptions, null);
+  }
 
   /**
    * Version 1 did not record {@code fillsFloor}. It is assumed for a population without public

@@ -19,6 +19,7 @@ import io.zeph.shared.internal.plan.PolicyCheck;
 import io.zeph.shared.internal.plan.Refusal;
 import io.zeph.shared.internal.plan.Window;
 import io.zeph.shared.internal.policy.Policy;
+import io.zeph.shared.internal.schema.ProvedFunction;
 import io.zeph.shared.internal.schema.Schema;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -273,7 +274,8 @@ public final class PolicyEnforcer {
             member.plan().isOfPopulation()
                 && (member.counted() || holdsCells)
                 && member.plan().plan().floor() > 0,
-            List.copyOf(twoOptions));
+            List.copyOf(twoOptions),
+            map.function().map(ProvedFunction::name).orElse(null));
     return new ReleaseTerms.Shared(
         schema,
         map,

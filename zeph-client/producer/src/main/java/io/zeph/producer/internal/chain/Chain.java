@@ -29,7 +29,8 @@ import org.jspecify.annotations.Nullable;
  * <p>Records go to the sink in order, encoded and tagged. The caller makes {@link #state} durable
  * before they leave the device; read inside the sink, it is the state just after that record.
  *
- * <p>A two-server device's report goes to the sink too, behind the last record of its round.
+ * <p>A two-server device's report goes to the sink too, behind the last record of its round, and so
+ * does a sensor's batch.
  *
  * <p>The open tick never goes back: an earlier time counts as part of it. Only a time beyond the
  * {@link ClockLimits} ends the chain, and starts a new one there. Not thread-safe.
@@ -68,6 +69,9 @@ public final class Chain implements AutoCloseable {
   private boolean unsaved;
   private boolean restored;
   private long restoredUntilMillis = NEVER;
+
+  private @Nullable Sensor sensor;
+  private @Nullable SensorState absentSensor;
 
   private Chain(
       Schema schema, Credentials credentials, ClockLimits limits, SecureRandom random, long tick) {
@@ -112,13 +116,25 @@ public final class Chain implements AutoCloseable {
     return chain;
   }
 
+  /**
+   * Has it sign batches too. Call it before anything moves the chain.
+   *
+   * @param keys null if the device has no sensor now. What one has saved is then kept for its
+   *     return.
+   */
+  public Chain withSensor(@Nullable SensorKeys keys, @Nullable SensorState saved) {
+    sensor = keys == null ? null : new Sensor(schema, credentials, limits, keys, saved, tick);
+    absentSensor = keys == null ? saved : null;
+    return this;
+  }
+
   /** Where a chain without a past starts: at the last border that a window can have. */
   public static long firstTick(Schema schema, long timeMillis) {
     long tick = Math.min(LAST_TICK, Math.max(0, timeMillis / schema.tickMillis()));
     return new GapCuts(schema, 0).borderAtOrBefore(tick);
   }
 
-  /** Allocates nothing unless it cuts a record. The reading is not kept. */
+  /** Allocates nothing unless it cuts a record or has a sensor. The reading is not kept. */
   public Result add(EncodedReading reading, long timeMillis, Consumer<byte[]> sink) {
     if (!moveTo(timeMillis, schema.idlePresent(), sink)) {
       return Result.OUTSIDE_EPOCH;
@@ -129,6 +145,9 @@ public final class Chain implements AutoCloseable {
     // The vector must be empty for a gap, so the gap ends before the first reading.
     endGap(sink);
     encoder.add(reading, sums);
+    if (sensor != null) {
+      sensor.add(tick, reading);
+    }
     raw.add(Math.max(timeMillis, tickStartMillis()), reading);
     pendingEvents++;
     latestReadingMillis = Math.max(latestReadingMillis, timeMillis);
@@ -230,7 +249,8 @@ public final class Chain implements AutoCloseable {
         tip.node(),
         tip.live(),
         recordedEvents,
-        protocol.state());
+        protocol.state(),
+        sensor == null ? absentSensor : sensor.state());
   }
 
   public long openTick() {
@@ -261,6 +281,8 @@ public final class Chain implements AutoCloseable {
     protocol.moveTo(tick, sink);
     long elapsed = timeMillis - tickStartMillis();
     if (elapsed >= 0 && elapsed < schema.tickMillis()) {
+      // The same goes for a sensor's batch.
+      moveSensor(sink);
       return true;
     }
     long target = Math.floorDiv(timeMillis, schema.tickMillis());
@@ -283,7 +305,15 @@ public final class Chain implements AutoCloseable {
       }
     }
     protocol.moveTo(tick, sink);
+    moveSensor(sink);
     return true;
+  }
+
+  /** Not while a reading waits for its record, since a new entry voids the saved open tick. */
+  private void moveSensor(Consumer<byte[]> sink) {
+    if (sensor != null && pendingEvents == 0) {
+      sensor.moveTo(tick, sink);
+    }
   }
 
   private void closeIfUsed(Consumer<byte[]> sink) {

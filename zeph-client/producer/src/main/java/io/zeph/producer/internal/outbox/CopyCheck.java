@@ -16,9 +16,9 @@ import java.util.stream.Stream;
 
 /**
  * Notices that a state directory is a copy, whose two-server devices may have reported rounds that
- * it does not know of. The file {@code origin} names an empty marker file, and holds that file's
- * identity. The marker is replaced before a report leaves, so that an older backup shows also when
- * it is restored in place.
+ * it does not know of, and whose sensors may have used further counters. The file {@code origin}
+ * names an empty marker file, and holds that file's identity. The marker is replaced before a
+ * report or a batch leaves, so that an older backup shows also when it is restored in place.
  */
 final class CopyCheck {
   private static final String FILE = "origin";
@@ -27,8 +27,8 @@ final class CopyCheck {
   /**
    * What the file holds.
    *
-   * @param copiedKeys the key ids of the two-server devices that were in the directory when it was
-   *     copied
+   * @param copiedKeys the key ids of the two-server devices and sensors that were in the directory
+   *     when it was copied
    */
   record Origin(String marker, FileIdentity identity, List<Long> copiedKeys) {}
 
@@ -41,18 +41,28 @@ final class CopyCheck {
   CopyCheck(StateDirectory directory, Stream<ChainState> states) throws IOException {
     this.directory = directory;
     byte[] content =
-        directory.read(FILE, "give its two-server devices new credentials, and delete that file");
+        directory.read(
+            FILE,
+            "give its two-server devices new credentials and its sensors new keys, and delete that"
+                + " file");
     if (content != null) {
       Origin origin = FORMAT.decode(content);
       copiedKeys.addAll(origin.copiedKeys());
       Path marker = directory.path().resolve(MARKER + origin.marker());
       if (!Files.exists(marker) || !FileIdentity.of(marker).isSameFileAs(origin.identity())) {
-        states
-            .filter(state -> state.reports() != null)
-            .forEach(state -> copiedKeys.add(state.keyId()));
+        states.forEach(this::markCopied);
       }
     }
     renew();
+  }
+
+  private void markCopied(ChainState state) {
+    if (state.reports() != null) {
+      copiedKeys.add(state.keyId());
+    }
+    if (state.sensor() != null) {
+      copiedKeys.add(state.sensor().sensor());
+    }
   }
 
   boolean wasCopied(long keyId) {

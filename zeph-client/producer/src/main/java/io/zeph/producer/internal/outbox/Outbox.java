@@ -75,7 +75,10 @@ public final class Outbox implements AutoCloseable {
     return saved != null && Objects.equals(saved.follows(), state(key)) ? saved : null;
   }
 
-  /** Whether a two-server device had this key id in the directory of which this is a copy. */
+  /**
+   * Whether a two-server device or a sensor had this key id in the directory of which this is a
+   * copy.
+   */
   public boolean wasCopied(long keyId) {
     return store.wasCopied(keyId);
   }
@@ -94,8 +97,11 @@ public final class Outbox implements AutoCloseable {
    * @param arrival completed when the entry has arrived
    */
   public void append(OutboxEntry entry, @Nullable CompletableFuture<Void> arrival) {
-    byte[] frame = Frames.wrap(OutboxEntry.FORMAT.encode(entry));
-    boolean report = entry.record().asBuffer().get() == FormatId.REPORT.letter();
+    OutboxEntry stored =
+        new OutboxEntry(entry.key(), entry.state().since(state(entry.key())), entry.record());
+    byte[] frame = Frames.wrap(OutboxEntry.FORMAT.encode(stored));
+    byte letter = entry.record().asBuffer().get();
+    boolean report = letter == FormatId.REPORT.letter() || letter == FormatId.SENSOR_BATCH.letter();
     synchronized (this) {
       pending.add(frame);
       pendingTicks.remove(entry.key());

@@ -38,7 +38,7 @@ final class OutboxStore implements AutoCloseable {
             checkpoint.delivered(),
             bytes -> {
               OutboxEntry entry = OutboxEntry.FORMAT.decode(bytes);
-              states.put(entry.key(), entry.state());
+              states.merge(entry.key(), entry.state(), (earlier, next) -> next.onTopOf(earlier));
             });
     this.openTicks = new OpenTicks(directory, states);
     this.copyCheck =
@@ -92,7 +92,7 @@ final class OutboxStore implements AutoCloseable {
    * Writes frames with one sync.
    *
    * @param latest the states that they lead to
-   * @param reports whether a two-server report is among them
+   * @param reports whether a two-server report or a sensor's batch is among them
    */
   void append(List<byte[]> frames, Map<StreamKey, ChainState> latest, boolean reports)
       throws IOException {

@@ -1,6 +1,7 @@
 package io.zeph.producer.internal.session;
 
 import io.zeph.producer.Transport;
+import io.zeph.producer.internal.chain.SensorKeys;
 import io.zeph.producer.internal.outbox.Outbox;
 import io.zeph.producer.internal.outbox.Sender;
 import io.zeph.producer.internal.outbox.StreamKey;
@@ -12,12 +13,15 @@ import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.schema.SchemaParser;
 import java.security.SecureRandom;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,6 +44,7 @@ public final class ProducerRuntime {
   private final SecureRandom random = new SecureRandom();
   private final Map<String, Layout> layouts = new ConcurrentHashMap<>();
   private final Map<StreamKey, StreamSession> sessions = new ConcurrentHashMap<>();
+  private final Set<String> schemasWithoutSensor = new HashSet<>();
   private final Thread timer = Threads.daemon("zeph-producer-timer", this::keepTime);
   private final CountDownLatch closed = new CountDownLatch(1);
 
@@ -67,7 +72,7 @@ public final class ProducerRuntime {
     return Optional.ofNullable(outbox.failure()).or(() -> Optional.ofNullable(sender.failure()));
   }
 
-  /** Why some two-server device sends no reports, if one does not. */
+  /** Why some two-server device or sensor sends only its records, if one does. */
   public Optional<ZephException> reportingStopped() {
     return sessions.values().stream().flatMap(each -> each.reportingStopped().stream()).findAny();
   }
@@ -81,18 +86,33 @@ public final class ProducerRuntime {
         });
   }
 
-  public synchronized StreamSession open(Credentials credentials) {
+  public synchronized StreamSession open(Credentials credentials, @Nullable SensorKeys sensor) {
     if (closed.getCount() == 0) {
       throw new IllegalStateException("the producer group is closed");
     }
     Schema schema = layout(credentials.schemaYaml()).schema();
-    StreamSession session = new StreamSession(schema, credentials, settings, outbox, random);
+    StreamSession session =
+        new StreamSession(schema, credentials, sensor, settings, outbox, random);
     if (sessions.containsKey(session.key())) {
       throw new IllegalStateException("stream " + credentials.stream() + " is open already");
     }
     session.followClock();
     sessions.put(session.key(), session);
     session.reportingStopped().ifPresent(cause -> LOG.error("{}", cause.getMessage()));
+    if (session.sensor().startsAnew()) {
+      LOG.warn(
+          "The sensor of stream {} starts at counter 0. If its key has signed from another state"
+              + " directory, it needs a new one, or its results are withheld",
+          credentials.stream());
+    } else if (sensor == null
+        && !schema.functions().isEmpty()
+        && schemasWithoutSensor.add(schema.name())) {
+      LOG.warn(
+          "Stream {} has no sensor key, so the proved functions of schema {} get no readings from"
+              + " it",
+          credentials.stream(),
+          schema.name());
+    }
     return session;
   }
 

@@ -7,6 +7,8 @@ import io.zeph.producer.Outcome;
 import io.zeph.producer.internal.chain.Chain;
 import io.zeph.producer.internal.chain.ChainState;
 import io.zeph.producer.internal.chain.ClockLimits;
+import io.zeph.producer.internal.chain.SensorKeys;
+import io.zeph.producer.internal.chain.SensorState;
 import io.zeph.producer.internal.outbox.OpenTick;
 import io.zeph.producer.internal.outbox.Outbox;
 import io.zeph.producer.internal.outbox.OutboxEntry;
@@ -43,6 +45,7 @@ public final class StreamSession {
   private final SecureRandom random;
   private final long keyId;
   private final @Nullable ZephException reportingStopped;
+  private final SensorStatus sensor;
   private final Consumer<byte[]> sink = this::store;
 
   // Made at the first time that the credentials cover, which is where a new chain starts.
@@ -54,6 +57,7 @@ public final class StreamSession {
   StreamSession(
       Schema schema,
       Credentials credentials,
+      @Nullable SensorKeys sensorKeys,
       GroupSettings settings,
       Outbox outbox,
       SecureRandom random) {
@@ -86,6 +90,11 @@ public final class StreamSession {
           "these credentials of stream %s are of epoch %d, and were replaced by those of epoch %d"
               .formatted(key.stream(), credentials.epoch(), saved.epoch()));
     }
+    SensorState signed = saved == null ? null : saved.sensor();
+    if (sensorKeys != null) {
+      sensorKeys.requireUsable(key.stream(), schema, signed);
+    }
+    this.sensor = SensorStatus.of(sensorKeys, signed, outbox, settings);
   }
 
   public StreamKey key() {
@@ -96,9 +105,14 @@ public final class StreamSession {
     return schema;
   }
 
-  /** Why a two-server device sends only its records, if it does. */
+  /** Why a two-server device or a sensor sends only its records, if it does. */
   public Optional<ZephException> reportingStopped() {
-    return Optional.ofNullable(reportingStopped);
+    return Optional.ofNullable(reportingStopped)
+        .or(() -> sensor.failure(key.stream(), settings.clock().instant()));
+  }
+
+  SensorStatus sensor() {
+    return sensor;
   }
 
   public Outcome add(EncodedReading reading, long timeMillis) {
@@ -227,7 +241,7 @@ public final class StreamSession {
       return null;
     }
     if (chain == null) {
-      chain = openChain(Chain.firstTick(schema, time));
+      chain = openChain(Chain.firstTick(schema, time)).withSensor(sensor.keys(), sensor.saved());
     }
     if (wasDown) {
       chain.skipTo(time, sink);

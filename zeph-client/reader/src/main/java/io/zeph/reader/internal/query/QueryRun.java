@@ -157,6 +157,12 @@ public final class QueryRun implements HistoryResult {
 
   private void requireSuitable(String file) {
     Disclosure disclosure = query.disclosure();
+    if (disclosure.invocation() != null) {
+      throw new InvalidInputException(
+          file
+              + ": history cannot run a proved function, since only the stream's controller opens a"
+              + " sensor's batches; launch it as a query of the server");
+    }
     if (query.windows().isHopping()) {
       throw new InvalidInputException(file + ": history has only TUMBLING windows");
     }

@@ -24,7 +24,7 @@
  * @property {boolean} histogram
  */
 
-/** @typedef {"private" | "dp-aggregate" | "aggregate" | "stream-aggregate" | "public"} Kind */
+/** @typedef {"private" | "dp-aggregate" | "aggregate" | "proved" | "stream-aggregate" | "public"} Kind */
 
 /**
  * @typedef {object} Option
@@ -37,6 +37,19 @@
  * @property {number} [budget]
  * @property {string} [budget_period]
  * @property {Transformation[]} attributes
+ * @property {ProvedFunction} [function]
+ */
+
+/**
+ * @typedef {object} ProvedFunction
+ * @property {string} name
+ * @property {string} description
+ * @property {string} hash
+ * @property {string} source
+ * @property {string[]} reads
+ * @property {Record<string, string[]>} parameters
+ * @property {number} least_ticks
+ * @property {{window: string, bits: number, outputs: {name: string, min: string, max: string}[]}[]} periods
  */
 
 /**

@@ -5,7 +5,8 @@ import { durationInWords } from "../common/format.js";
 import { notice } from "../common/widgets.js";
 import { report, save } from "./changes.js";
 import { goTo, input, labelled, mark, select } from "./form.js";
-import { allowsOwnTotals, ownTotals } from "./own-totals.js";
+import { allowsOwnTotals, isOwn, ownTotals } from "./own-totals.js";
+import { approvalOf, provedTerms } from "./proved.js";
 import { detail } from "./section.js";
 import {
   KINDS,
@@ -75,6 +76,8 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
     needsTrustee(option) && trustees.value !== policy.trustees.join(", ");
   let option = offered.find((each) => each.name === current.option) ?? KEEP_PRIVATE;
   let choice = current;
+  const optionOf = (/** @type {Choice | undefined} */ some) =>
+    offered.find((each) => each.name === some?.option);
   const picked = () => together(choice, own.choice());
 
   /** @param {Option} next */
@@ -91,7 +94,7 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
         (value) => (choice.clients = value),
       ),
       select(
-        next.protocol === "two-server" ? "Period" : "Shortest period",
+        next.protocol === "two-server" || next.function ? "Period" : "Shortest period",
         next.windows,
         choice.window,
         durationInWords,
@@ -117,13 +120,15 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
         !sendsSingles &&
         "Your device sends single readings only once it has been set up again.",
       describeTrust(option, changesTrustees() ? trusted() : policy.trustees, Boolean(own.choice())),
-      choice.kind === "stream-aggregate" &&
+      isOwn(choice) &&
         offered.some(allowsOwnTotals) &&
         "To be in blurred totals as well, pick those, and add your own totals there.",
       changesTrustees() && "These trustees apply to everything from this device.",
     ];
     fill(
       trust,
+      provedTerms(option, choice.window, name, "first"),
+      provedTerms(optionOf(own.choice()), own.choice()?.window ?? "", name, "also"),
       notes.map((note) => note && detail(named(note))),
     );
     const effect =
@@ -168,7 +173,12 @@ export async function changeChoice({ stream, schema, policy }, { name }, current
       option: choice.option,
       clients: option.clients.length > 0 ? choice.clients : undefined,
       window: option.windows.length > 0 ? choice.window : undefined,
-      also: also && { option: also.option, window: also.window },
+      function: approvalOf(option),
+      also: also && {
+        option: also.option,
+        window: also.window,
+        function: approvalOf(optionOf(also)),
+      },
       trustees: changesTrustees() ? trusted() : undefined,
       backfill: backfill.checked,
     });

@@ -5,6 +5,7 @@ import { h, named } from "../common/dom.js";
 import { list } from "../common/format.js";
 import { badge, emptyState, notice } from "../common/widgets.js";
 import { changeChoice } from "./change-choice.js";
+import { provedTerms } from "./proved.js";
 import { detail, forEachStream, item, items } from "./section.js";
 import {
   KINDS,
@@ -133,8 +134,11 @@ function row(device, attribute, owner) {
     [
       description && detail(named(description)),
       h("p", { class: "choice" }, badges, h("span", {}, describeChoice(choice))),
-      also && detail(OWN_NOT_BLURRED),
+      also?.kind === "stream-aggregate" && detail(OWN_NOT_BLURRED),
       ...limits,
+      ...options.map((option, i) =>
+        provedTerms(option, parts[i].window, name, JSON.stringify([device.stream.id, name])),
+      ),
       recipient && detail(recipient),
       unsent && detail("Your device sends only totals of this, until it is set up again."),
       trust && detail(named(trust)),

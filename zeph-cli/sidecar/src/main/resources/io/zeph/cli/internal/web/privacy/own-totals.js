@@ -13,6 +13,9 @@ import { OWN_NOT_BLURRED, describeLimits, termsFor } from "./wording.js";
 export const allowsOwnTotals = ({ kind, protocol }) =>
   kind === "dp-aggregate" && protocol !== "two-server";
 
+/** Whether it shows the service something of this owner alone. @param {{kind: string}} option */
+export const isOwn = ({ kind }) => kind === "stream-aggregate" || kind === "proved";
+
 /**
  * @param {string} attribute
  * @param {Option[]} offered
@@ -21,7 +24,7 @@ export const allowsOwnTotals = ({ kind, protocol }) =>
  * @param {() => void} onChange
  */
 export function ownTotals(attribute, offered, known, present, onChange) {
-  const options = offered.filter((each) => each.kind === "stream-aggregate");
+  const options = offered.filter(isOwn);
   const element = h("div", { class: "stack", onchange: onChange });
   const terms = h("div", { class: "stack" });
   const box = h("input", { type: "checkbox", checked: Boolean(present), onchange: showTerms });
@@ -51,7 +54,7 @@ export function ownTotals(attribute, offered, known, present, onChange) {
     fill(
       ofOption,
       select(
-        "Shortest period of your own totals",
+        next.function ? "Period of your proved result" : "Shortest period of your own totals",
         next.windows,
         own.window,
         durationInWords,

@@ -21,6 +21,7 @@ import { people } from "./wording.js";
  * @property {string[]} trustees
  * @property {string} [recipient]
  * @property {string} [refusal]
+ * @property {string} [function]
  */
 
 /** @typedef {import("./query-wording.js").FormerQuery & {stream: string}} Former */

@@ -18,6 +18,7 @@ import { namesOf, shortKey } from "./wording.js";
  * @property {number} windows
  * @property {number} epsilon
  * @property {number} least_owners
+ * @property {string} [function]
  */
 
 const NOT_YOUR_DOING = "This is not because of your choices.";
@@ -33,6 +34,11 @@ const REFUSALS = {
   window_fixed: "It asks for periods that you do not allow.",
   time_zone_differs: "Its time zone is unknown here, so this program needs an update.",
   floor_too_low: "Its group is smaller than you allow.",
+  only_proved: "It asks for totals, and you allow only a proved result.",
+  function_not_approved: "You have not approved its calculation, or not for such periods.",
+  parameters_not_approved: "It calculates with figures that you have not approved.",
+  setup_missing: `A file that its proofs need is missing. ${NOT_YOUR_DOING}`,
+  invalid_batches: `Your device's signed readings do not cover that time. ${NOT_YOUR_DOING}`,
   wrong_service: "You allow only another service to use your data.",
   wrong_protocol: "It adds up in another way than the one you chose.",
   colluders_too_few: "It protects you less than your choice demands.",
@@ -73,9 +79,12 @@ export function describeFormer({ attributes, last_until, obstacle, held_by }) {
   return `${last} ${describeRefusal(obstacle)}`;
 }
 
-/** @param {{scope: string, epsilon: number, attributes: string[], window?: string}} use */
-export function describeUse({ scope, epsilon, attributes, window }) {
+/** @param {{scope: string, epsilon: number, attributes: string[], window?: string, function?: string}} use */
+export function describeUse({ scope, epsilon, attributes, window, function: proved }) {
   const what = namesOf(attributes);
+  if (proved) {
+    return `Your own ${window ? `${durationAsAdjective(window)} ` : ""}proved result “${proved}”, calculated from ${what}`;
+  }
   if (scope === "events") return `Single readings of ${what}`;
   const manner = scope === "stream" ? "Your own" : epsilon > 0 ? "Blurred" : "Exact";
   return `${manner} ${window ? `${durationAsAdjective(window)} ` : ""}totals of ${what}`;
@@ -102,7 +111,15 @@ export function byQuery(releases) {
   const queries = new Map();
   for (const release of releases) {
     const { stream, service, query, scope, attributes, epsilon, from, until } = release;
-    const key = JSON.stringify([stream, service, query, scope, attributes, epsilon]);
+    const key = JSON.stringify([
+      stream,
+      service,
+      query,
+      scope,
+      attributes,
+      epsilon,
+      release.function,
+    ]);
     const sum = queries.get(key) ?? { ...release, windows: 0, runs: [] };
     sum.windows += release.windows;
     sum.least_owners = Math.min(sum.least_owners, release.least_owners);

@@ -36,6 +36,12 @@ export const KINDS = {
     meaning:
       "Added up exactly with other people's. A dishonest service could still work out your average.",
   },
+  proved: {
+    label: "Proved result",
+    tone: "warn",
+    meaning:
+      "The service sees the result of one calculation, such as your bill, with proof that it is right. It learns no more of your readings than that result shows.",
+  },
   "stream-aggregate": {
     label: "Your own totals",
     tone: "warn",
@@ -74,12 +80,14 @@ export const OWN_NOT_BLURRED =
 export function describeChoice({ kind, clients, window, also }) {
   const totals = `${durationAsAdjective(window)} totals`;
   if (also) {
-    return `In blurred ${totals} of at least ${people(clients)}, and as your own ${durationAsAdjective(also.window)} totals`;
+    const own = `${durationAsAdjective(also.window)} ${also.kind === "proved" ? "proved result" : "totals"}`;
+    return `In blurred ${totals} of at least ${people(clients)}, and as your own ${own}`;
   }
   return {
     private: "Not used in any result",
     "dp-aggregate": `Only in blurred ${totals} of at least ${people(clients)}`,
     aggregate: `Only in ${totals} of at least ${people(clients)}`,
+    proved: `Only as your own ${durationAsAdjective(window)} proved result`,
     "stream-aggregate": `As your own ${totals}`,
     public: "Every single reading",
   }[kind];
@@ -144,7 +152,7 @@ export function describeReporting(reporting, outdated) {
 
 /** A named recipient takes the service's place, and rules some choices out. @param {{kind: Kind, protocol?: string}} choice */
 export function describeWithRecipient({ kind, protocol }) {
-  if (protocol === "two-server")
+  if (protocol === "two-server" || kind === "proved")
     return "This shares nothing, since its results cannot be locked for your recipient.";
   if (kind === "public")
     return "Only your recipient gets results, and only totals: single readings cannot be locked for them.";
@@ -216,6 +224,7 @@ export function describeRejection({ subject, reason, at }) {
     from_the_future: "the device's clock is ahead",
     outside_epoch: "it came from a device that has been replaced",
     flood: "there are too many",
+    other_sensor: "it was signed by another sensor than this device's own",
   };
   const what =
     {
@@ -231,6 +240,6 @@ function allowsNoMore(one, other) {
   return (
     one.option === other.option &&
     one.clients >= other.clients &&
-    isMultiple(one.window, other.window)
+    (one.kind === "proved" ? one.window === other.window : isMultiple(one.window, other.window))
   );
 }

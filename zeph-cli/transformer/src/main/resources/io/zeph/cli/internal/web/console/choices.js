@@ -10,6 +10,7 @@ const KINDS = {
   aggregate: "Exact totals",
   "stream-aggregate": "Each stream's totals",
   public: "Single readings",
+  proved: "Each stream's proved function",
 };
 
 /** @type {Record<string, string>} */
@@ -20,7 +21,7 @@ export const termsOf = ({ kind, clients, window, protocol, sealed }) =>
   [
     KINDS[kind] + (clients > 0 ? ` of ${number(clients)} or more owners` : ""),
     kind !== "public" &&
-      `over ${durationInWords(window)}${protocol === "two-server" ? " exactly" : " or longer"}`,
+      `over ${durationInWords(window)}${protocol === "two-server" || kind === "proved" ? " exactly" : " or longer"}`,
     PROTOCOLS[protocol],
     sealed && "sealed for a recipient",
   ]

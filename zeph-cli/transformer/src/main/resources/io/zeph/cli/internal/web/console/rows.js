@@ -25,6 +25,12 @@ const REASONS = {
   undecodable: "The two servers' shares did not give a total",
   could_overflow: "A total could have overflowed",
   result_too_large: "The row was too large",
+  invalid_proof: "The stream's proof was invalid",
+  check_failed: "One of the function's checks failed",
+  readings_missing: "A tick had no reading",
+  sensor_forked: "The sensor signed two histories",
+  parameters_not_approved: "The owner has not approved the parameters",
+  setup_missing: "The function's set-up was missing",
   query_terminated: "The query was terminated",
 };
 

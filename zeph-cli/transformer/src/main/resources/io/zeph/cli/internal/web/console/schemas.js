@@ -63,6 +63,8 @@ function card(schema) {
     ),
     schema.metadata.length > 0 && scroller(`Metadata of ${name}`, metadata(schema)),
     schema.options.length > 0 && scroller(`Options of ${name}`, options(schema)),
+    schema.options.some((each) => each.function) &&
+      scroller(`Functions of ${name}`, functions(schema)),
   );
 }
 
@@ -120,6 +122,27 @@ const metadata = (schema) =>
       symbols.join(", ") || "–",
       description,
     ]),
+  );
+
+/** @param {Schema} schema */
+const functions = (schema) =>
+  table(
+    [["Proved function"], ["Option"], ["Outputs"], ["Parameters"], ["Hash", "optional"]],
+    schema.options.flatMap(({ name, function: proved }) =>
+      proved
+        ? [
+            [
+              named(`${proved.name}(${proved.reads.join(", ")})`),
+              named(name),
+              proved.periods[0]?.outputs.map((each) => each.name).join(", ") ?? "–",
+              proved.least_ticks > 0
+                ? `Any that leave ${count(proved.least_ticks, "reading")} alike`
+                : "Only the option's",
+              h("code", { title: proved.hash }, `${proved.hash.slice(0, 12)}…`),
+            ],
+          ]
+        : [],
+    ),
   );
 
 /** @param {Schema} schema */
