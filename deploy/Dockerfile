@@ -1,5 +1,6 @@
 # Build from the top folder: docker build -f deploy/Dockerfile -t zeph .
 # With --target controller, the image runs only controllers and trustees.
+# This image also has the C compiler that the blst crate needs.
 FROM rust:1.95-slim-bookworm AS build
 # hadolint ignore=DL3008
 RUN apt-get update \

@@ -6,12 +6,15 @@ use std::sync::Arc;
 
 use jni::JNIEnv;
 use jni::objects::{JByteArray, JLongArray};
-use jni::sys::{jboolean, jlong};
+use jni::sys::{jboolean, jdouble, jint, jlong};
 use zeph_proof::commitment::{self, Blinding};
+use zeph_proof::cost::Costs;
 use zeph_proof::{Backend, Program, Prover, SetupKeys, Verifier};
 use zeroize::Zeroizing;
 
-use crate::boundary::{Failure, Result, exactly, free, into_handle, natives, share, words};
+use crate::boundary::{
+    Failure, Result, exactly, free, into_handle, natives, share, unsigned, words,
+};
 use crate::instances::{Decoder, Encoder};
 
 natives! {
@@ -24,6 +27,11 @@ natives! {
 
     fn isCommitment(env, bytes: JByteArray) -> jboolean {
         Ok(commitment::is_valid(&env.convert_byte_array(&bytes)?).into())
+    }
+
+    fn weigh(_env, prove: jdouble, batched_verify: jdouble, setup: jdouble, bytes: jint) -> jdouble {
+        let proof_bytes = unsigned(bytes)?;
+        Ok(Costs { prove, verify: 0.0, batched_verify, setup, proof_bytes }.weighted())
     }
 
     fn programNew(env, message: JByteArray) -> jlong {

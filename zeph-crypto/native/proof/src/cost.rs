@@ -5,15 +5,16 @@ use crate::curve::{Point, Scalar, TwistPoint};
 use crate::encoding::Element;
 
 pub const FEATURES: usize = 11;
+pub const FIRST_GROTH_FEATURE: usize = 6;
 
 /// Processor milliseconds for each of [`Sizes::features`]: to prove, to verify alone, to verify in
 /// a batch of 64, and to set up.
 #[rustfmt::skip]
 const COEFFICIENTS: [[f64; FEATURES]; 4] = [
-    [0.07, 0.0001, 1.0, 0.03, 1.0, 0.3, 20.0, 0.4, 0.02, 0.01, 0.5],
-    [0.07, 0.00002, 0.5, 0.001, 0.1, 0.15, 3.0, 0.0, 0.0, 0.01, 0.3],
-    [0.07, 0.00002, 0.2, 0.0005, 0.1, 0.003, 1.0, 0.0, 0.0, 0.0002, 0.02],
-    [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 10.0, 2.0, 0.7, 0.2, 5.0],
+    [6.41e-2, 5.88e-5, 4.73e-1, 1.81e-2, 3.20e-1, 1.40e-1, 1.29e1, 5.07e-1, 3.09e-4, 0.0, 5.01e-1],
+    [5.86e-2, 0.0, 2.85e-1, 7.53e-5, 7.75e-2, 1.32e-1, 2.05e0, 0.0, 0.0, 7.66e-3, 2.08e-1],
+    [5.55e-2, 7.20e-7, 2.04e-1, 2.36e-4, 6.03e-2, 2.54e-3, 5.82e-1, 0.0, 1.91e-5, 8.94e-5, 8.30e-3],
+    [0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0, 5.67e-1, 4.92e-1, 0.0, 0.0],
 ];
 
 /// A millisecond of the server, which verifies for all owners, against one of a controller.
@@ -77,7 +78,7 @@ impl Sizes {
         let mut features = [0.0; FEATURES];
         features[..2].copy_from_slice(&[self.sensor_commitments as f64, self.operations as f64]);
         if let Some(sizes) = self.sigma {
-            features[2..6].copy_from_slice(&[
+            features[2..FIRST_GROTH_FEATURE].copy_from_slice(&[
                 1.0,
                 sizes.variables as f64,
                 sizes.commitments as f64,
@@ -85,7 +86,7 @@ impl Sizes {
             ]);
         }
         if let Some(sizes) = self.groth {
-            features[6..].copy_from_slice(&[
+            features[FIRST_GROTH_FEATURE..].copy_from_slice(&[
                 1.0,
                 per_log(sizes.constraints.next_power_of_two()),
                 sizes.constraints as f64,

@@ -18,6 +18,8 @@ mod program;
 mod prover;
 mod rows;
 mod sigma;
+#[cfg(test)]
+mod tests;
 mod transcript;
 mod verifier;
 

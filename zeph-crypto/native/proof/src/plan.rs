@@ -194,7 +194,7 @@ impl Usage {
             let (public_inputs, batches) = (total(Count::PublicWires, &[groth]), batches(groth));
             let inputs = public_inputs + batches * self.batch_ticks + crossing;
             GrothSizes {
-                constraints: total(Count::GrothConstraints, &[groth]) + inputs,
+                constraints: total(Count::GrothConstraints, &[groth]) + inputs + 1,
                 public_inputs,
                 commitments: batches + crossing.min(1),
             }

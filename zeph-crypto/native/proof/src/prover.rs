@@ -146,7 +146,7 @@ impl Prover {
 }
 
 /// All wires that both back ends share, except for the defined ones.
-fn hints(
+pub(crate) fn hints(
     program: &Program,
     period: &Period,
     readings: &[Vec<i64>],

@@ -114,6 +114,10 @@ impl Rows {
                 builder.add(constraint);
             }
         }
+        if backend == Backend::Groth16 {
+            // Its library cannot run a set-up without a private variable.
+            builder.product(Sum::wire(ONE), Sum::wire(ONE));
+        }
         builder.rows
     }
 

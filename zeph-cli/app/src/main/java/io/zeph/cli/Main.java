@@ -9,6 +9,7 @@ import io.zeph.cli.internal.controller.StreamCommand;
 import io.zeph.cli.internal.controller.TrusteeCommand;
 import io.zeph.cli.internal.demo.DemoCommand;
 import io.zeph.cli.internal.deployment.LocalReplayFolders;
+import io.zeph.cli.internal.function.FunctionCommand;
 import io.zeph.cli.internal.history.GrantCommand;
 import io.zeph.cli.internal.history.HistoryCommand;
 import io.zeph.cli.internal.history.ReplayFolders;
@@ -53,6 +54,7 @@ public final class Main {
         Subcommand.of(AuditCommand.class, () -> new AuditCommand(terminal)),
         Subcommand.of(TrusteeCommand.class, () -> new TrusteeCommand(terminal)),
         Subcommand.of(RecipientCommand.class, () -> new RecipientCommand(terminal)),
+        Subcommand.of(FunctionCommand.class, () -> new FunctionCommand(terminal)),
         Subcommand.of(HistoryCommand.class, () -> new HistoryCommand(terminal, folders)),
         Subcommand.of(GrantCommand.class, () -> new GrantCommand(terminal, folders)),
         Subcommand.of(RetentionCommand.class, () -> new RetentionCommand(terminal, folders)),

@@ -20,7 +20,12 @@ public final class Program {
       double verifyMillis,
       double batchedVerifyMillis,
       double setupMillis,
-      int proofBytes) {}
+      int proofBytes) {
+    /** What the choice of back ends minimises. */
+    public double weighted() {
+      return ProofCalls.weigh(proveMillis, batchedVerifyMillis, setupMillis, proofBytes);
+    }
+  }
 
   /**
    * Where a {@code let}, {@code check} or {@code output} runs.

@@ -24,6 +24,8 @@ final class ProofCalls {
 
   static native boolean isCommitment(byte[] bytes);
 
+  static native double weigh(double prove, double batchedVerify, double setup, int bytes);
+
   static native long programNew(byte[] message);
 
   static native byte[] describe(long program);

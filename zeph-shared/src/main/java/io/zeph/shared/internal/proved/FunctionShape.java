@@ -70,7 +70,12 @@ public record FunctionShape(ProvedFunction function, int batchTicks, int batches
     return PROGRAMS.computeIfAbsent(shape(), Program::compile);
   }
 
-  private Shape shape() {
+  public Shape shape() {
+    return shapeOf(function, batchTicks, batches, maxProofBytes());
+  }
+
+  /** Also for periods that no schema offers. */
+  public static Shape shapeOf(ProvedFunction function, int batchTicks, int batches, int maxProofBytes) {
     return new Shape(
         function.source(),
         function.inputs().stream()
@@ -78,7 +83,7 @@ public record FunctionShape(ProvedFunction function, int batchTicks, int batches
             .toList(),
         batchTicks,
         batches,
-        maxProofBytes());
+        maxProofBytes);
   }
 
   /**

@@ -6,6 +6,7 @@ import io.zeph.cli.internal.controller.OwnerCommand;
 import io.zeph.cli.internal.controller.PolicyCommand;
 import io.zeph.cli.internal.controller.StreamCommand;
 import io.zeph.cli.internal.controller.TrusteeCommand;
+import io.zeph.cli.internal.function.FunctionCommand;
 import io.zeph.cli.internal.history.GrantCommand;
 import io.zeph.cli.internal.history.HistoryCommand;
 import io.zeph.cli.internal.history.ReplayFolders;
@@ -48,6 +49,7 @@ public final class SidecarMain {
             Subcommand.of(PolicyCommand.class, () -> new PolicyCommand(terminal)),
             Subcommand.of(AuditCommand.class, () -> new AuditCommand(terminal)),
             Subcommand.of(TrusteeCommand.class, () -> new TrusteeCommand(terminal)),
+            Subcommand.of(FunctionCommand.class, () -> new FunctionCommand(terminal)),
             Subcommand.of(HistoryCommand.class, () -> new HistoryCommand(terminal, folders)),
             Subcommand.of(GrantCommand.class, () -> new GrantCommand(terminal, folders)),
             Subcommand.of(RetentionCommand.class, () -> new RetentionCommand(terminal, folders)),
