@@ -22,7 +22,8 @@ import java.util.stream.LongStream;
 
 /** The two back ends of proved functions against each other, and the cost model against both. */
 public final class Main {
-  private static final List<String> EXAMPLES = List.of("proved-bill", "tiered-bill", "pay-as-you-drive", "stress-study", "intrusion-alert");
+  private static final List<String> EXAMPLES =
+      List.of("proved-bill", "tiered-bill", "pay-as-you-drive", "stress-study", "intrusion-alert");
   private static final int DAYS = 30;
   private static final int HALF_HOURS = 48;
 
@@ -41,9 +42,12 @@ public final class Main {
       System.exit(2);
     }
     Main suite = new Main(quick ? 3 : 15);
-    Report.note("%-44s %9s %8s %7s %7s %8s %6s", "processor ms", "set-up", "prove", "verify", "of 64", "bytes", "error");
+    Report.note(
+        "%-44s %9s %8s %7s %7s %8s %6s",
+        "processor ms", "set-up", "prove", "verify", "of 64", "bytes", "error");
     suite.compareBackEnds();
-    Report.ratio("chosen/best", EXAMPLES.stream().mapToDouble(suite::chosenOverBest).max().orElseThrow());
+    Report.ratio(
+        "chosen/best", EXAMPLES.stream().mapToDouble(suite::chosenOverBest).max().orElseThrow());
     Report.ratio("prediction-error", suite.predictionError);
   }
 
@@ -51,11 +55,18 @@ public final class Main {
   private void compareBackEnds() {
     ProvedFunction bill = schemaOf("proved-bill").functions().get(0);
     Shape shape = new FunctionShape(bill, HALF_HOURS, DAYS).shape();
-    List<Trial> trials = List.of(new Trial(Program.compile(shape, List.of(SIGMA))), new Trial(Program.compile(shape, List.of(GROTH16))));
+    List<Trial> trials =
+        List.of(
+            new Trial(Program.compile(shape, List.of(SIGMA))),
+            new Trial(Program.compile(shape, List.of(GROTH16))));
     for (int home = 0; home < Trial.BATCH; home++) {
       long shift = home;
-      long[] readings = LongStream.range(0, DAYS * HALF_HOURS).map(i -> (37 * i * i + 11 * i + shift) % 901).toArray();
-      Period period = Period.of(shape, bill.parameters(), bill.tickMillis(), new long[][] {readings});
+      long[] readings =
+          LongStream.range(0, DAYS * HALF_HOURS)
+              .map(i -> (37 * i * i + 11 * i + shift) % 901)
+              .toArray();
+      Period period =
+          Period.of(shape, bill.parameters(), bill.tickMillis(), new long[][] {readings});
       for (Trial trial : trials) {
         if (!trial.prove(period).outputs().equals(List.of(plainBill(readings)))) {
           throw new IllegalStateException("a proved bill is wrong");
@@ -69,26 +80,39 @@ public final class Main {
     Program.Costs groth = report("a month, [GROTH16]", trials.get(1));
     Report.ratio("prove-sigma/groth16", sigma.proveMillis() / groth.proveMillis());
     Report.ratio("verify-groth16/sigma", groth.batchedVerifyMillis() / sigma.batchedVerifyMillis());
-    Report.ratio("batched/single", Math.max(sigma.batchedVerifyMillis() / sigma.verifyMillis(), groth.batchedVerifyMillis() / groth.verifyMillis()));
+    Report.ratio(
+        "batched/single",
+        Math.max(
+            sigma.batchedVerifyMillis() / sigma.verifyMillis(),
+            groth.batchedVerifyMillis() / groth.verifyMillis()));
   }
 
   private static long plainBill(long[] readings) {
     long bill = 0;
     for (int i = 0; i < readings.length; i++) {
       int slot = i % HALF_HOURS;
-      bill += readings[i] * (slot < 14 ? 10 : slot >= 32 && slot < 40 ? 30 : 20) + 15 * Math.max(readings[i] - 600, 0);
+      bill +=
+          readings[i] * (slot < 14 ? 10 : slot >= 32 && slot < 40 ? 30 : 20)
+              + 15 * Math.max(readings[i] - 600, 0);
     }
     return bill;
   }
 
-  /** Measures every mix of back ends for an example's shortest window, and weighs them as the model does. */
+  /**
+   * Measures every mix of back ends for an example's shortest window, and weighs them as the model
+   * does.
+   */
   private double chosenOverBest(String example) {
     Schema schema = schemaOf(example);
     ProvedFunction function = schema.functions().get(0);
-    FunctionShape shape = FunctionShape.of(schema, function, schema.windowsOf(function).get(0)).orElseThrow();
+    FunctionShape shape =
+        FunctionShape.of(schema, function, schema.windowsOf(function).get(0)).orElseThrow();
     Random random = new Random(1);
-    List<Period> periods = IntStream.range(0, passes).mapToObj(pass -> period(shape, random)).toList();
-    int statements = (int) shape.program().statements().stream().filter(each -> each.system().isPresent()).count();
+    List<Period> periods =
+        IntStream.range(0, passes).mapToObj(pass -> period(shape, random)).toList();
+    int statements =
+        (int)
+            shape.program().statements().stream().filter(each -> each.system().isPresent()).count();
     double best = Double.POSITIVE_INFINITY;
     double chosen = Double.NaN;
     for (int mix = 0; mix < 1 << statements; mix++) {
@@ -116,7 +140,13 @@ public final class Main {
     for (int i = 0; i < readings.length; i++) {
       ProvedFunction.Input input = function.inputs().get(i);
       long middle = (input.min() + input.max()) / 2;
-      readings[i] = random.longs((long) shape.batchTicks() * shape.batches(), middle, Math.min(middle + 1000, input.max()) + 1).toArray();
+      readings[i] =
+          random
+              .longs(
+                  (long) shape.batchTicks() * shape.batches(),
+                  middle,
+                  Math.min(middle + 1000, input.max()) + 1)
+              .toArray();
     }
     return Period.of(shape.shape(), function.parameters(), function.tickMillis(), readings);
   }
@@ -127,7 +157,13 @@ public final class Main {
     predictionError = Math.max(predictionError, trial.predictionError());
     Report.note(
         "%-44s %,9.0f %,8.1f %7.1f %7.2f %,8d %6.2f",
-        name, costs.setupMillis(), costs.proveMillis(), costs.verifyMillis(), costs.batchedVerifyMillis(), costs.proofBytes(), trial.predictionError());
+        name,
+        costs.setupMillis(),
+        costs.proveMillis(),
+        costs.verifyMillis(),
+        costs.batchedVerifyMillis(),
+        costs.proofBytes(),
+        trial.predictionError());
     return costs;
   }
 

@@ -29,26 +29,46 @@ import java.util.stream.LongStream;
 final class Trial {
   static final int BATCH = 64;
 
-  /** One stream's readings for the longest period of a shape, as its sensor has committed to them. */
+  /**
+   * One stream's readings for the longest period of a shape, as its sensor has committed to them.
+   */
   @SuppressWarnings("ArrayRecordComponent")
   record Period(Instance instance, long[][] readings, List<List<Secret>> blindings) {
-    static Period of(Shape shape, Map<String, List<Long>> parameters, long tickMillis, long[][] readings) {
+    static Period of(
+        Shape shape, Map<String, List<Long>> parameters, long tickMillis, long[][] readings) {
       SecureRandom random = new SecureRandom();
       List<List<Secret>> blindings = new ArrayList<>();
       List<List<Bytes>> commitments = new ArrayList<>();
       for (long[] input : readings) {
-        List<Secret> own = IntStream.range(0, shape.batches()).mapToObj(batch -> Secret.random(Commitments.BLINDING_LENGTH, random)).toList();
+        List<Secret> own =
+            IntStream.range(0, shape.batches())
+                .mapToObj(batch -> Secret.random(Commitments.BLINDING_LENGTH, random))
+                .toList();
         blindings.add(own);
         commitments.add(
             IntStream.range(0, shape.batches())
-                .mapToObj(i -> Commitments.commit(Arrays.copyOfRange(input, i * shape.batchTicks(), (i + 1) * shape.batchTicks()), own.get(i)))
+                .mapToObj(
+                    i ->
+                        Commitments.commit(
+                            Arrays.copyOfRange(
+                                input, i * shape.batchTicks(), (i + 1) * shape.batchTicks()),
+                            own.get(i)))
                 .toList());
       }
       BitSet present = new BitSet();
       present.set(0, readings[0].length);
-      long[] seconds = LongStream.range(0, readings[0].length).map(tick -> tick * tickMillis / 1000).toArray();
+      long[] seconds =
+          LongStream.range(0, readings[0].length).map(tick -> tick * tickMillis / 1000).toArray();
       Bytes context = Bytes.wrap(random.generateSeed(32));
-      return new Period(new Instance(context, parameters, seconds, Collections.nCopies(readings.length, present), commitments), readings, blindings);
+      return new Period(
+          new Instance(
+              context,
+              parameters,
+              seconds,
+              Collections.nCopies(readings.length, present),
+              commitments),
+          readings,
+          blindings);
     }
   }
 
@@ -74,14 +94,19 @@ final class Trial {
 
   /** The time includes the prover's check of its own proof. */
   Proof prove(Period period) {
-    Proof proof = timed(proving, () -> prover.prove(period.instance(), period.readings(), period.blindings())).orElseThrow();
+    Proof proof =
+        timed(proving, () -> prover.prove(period.instance(), period.readings(), period.blindings()))
+            .orElseThrow();
     claims.add(new Claim(period.instance(), proof));
     return proof;
   }
 
-  /** Verifies one batch, and a few proofs alone. With fewer proofs than that, a batch repeats them. */
+  /**
+   * Verifies one batch, and a few proofs alone. With fewer proofs than that, a batch repeats them.
+   */
   void verify() {
-    List<Claim> batch = IntStream.range(0, BATCH).mapToObj(i -> claims.get(i % claims.size())).toList();
+    List<Claim> batch =
+        IntStream.range(0, BATCH).mapToObj(i -> claims.get(i % claims.size())).toList();
     requireValid(batched, batch);
     for (int i = 0; i < 4; i++) {
       requireValid(single, List.of(batch.get(single.size() % BATCH)));

@@ -54,7 +54,8 @@ class ExampleQueriesTest {
       Policy policy =
           PolicyParser.parse(name, TextFiles.read(file.resolveSibling(name)), query.schema())
               .policy();
-      Protocol protocol = query.outputMap().function().isPresent() ? Protocol.PROVED : Protocol.PAIRWISE;
+      Protocol protocol =
+          query.outputMap().function().isPresent() ? Protocol.PROVED : Protocol.PAIRWISE;
       assertThat(PolicyCheck.of(query.outputMap(), "app.com", protocol, policy).refused())
           .as(name)
           .isNull();

@@ -75,7 +75,8 @@ public record FunctionShape(ProvedFunction function, int batchTicks, int batches
   }
 
   /** Also for periods that no schema offers. */
-  public static Shape shapeOf(ProvedFunction function, int batchTicks, int batches, int maxProofBytes) {
+  public static Shape shapeOf(
+      ProvedFunction function, int batchTicks, int batches, int maxProofBytes) {
     return new Shape(
         function.source(),
         function.inputs().stream()

@@ -32,7 +32,8 @@ class ExampleFunctionsTest {
   private static final long MISSING = Long.MIN_VALUE;
 
   private final Random random = new Random(1);
-  private final long[] month = LongStream.range(0, 1440).map(i -> (37 * i * i + 11 * i) % 901).toArray();
+  private final long[] month =
+      LongStream.range(0, 1440).map(i -> (37 * i * i + 11 * i) % 901).toArray();
 
   @Test
   void provedBill_thirtyDays() {
@@ -53,7 +54,11 @@ class ExampleFunctionsTest {
     long[] north = random.longs(60, 180_000, 182_000).toArray();
     long metres =
         IntStream.range(1, 60)
-            .mapToLong(i -> (long) Math.hypot((double) (east[i] - east[i - 1]), (double) (north[i] - north[i - 1])))
+            .mapToLong(
+                i ->
+                    (long)
+                        Math.hypot(
+                            (double) (east[i] - east[i - 1]), (double) (north[i] - north[i - 1])))
             .sum();
 
     assertThat(prove("pay-as-you-drive", east, north)).contains(List.of(metres));
@@ -76,15 +81,20 @@ class ExampleFunctionsTest {
     for (String request : List.of("GET /../../etc/passwd", "GET /et/cetera/Etc")) {
       long[] trace = "%60s".formatted(request).chars().asLongStream().toArray();
 
-      assertThat(prove("intrusion-alert", trace)).contains(List.of(request.contains("/etc") ? 1L : 0L));
+      assertThat(prove("intrusion-alert", trace))
+          .contains(List.of(request.contains("/etc") ? 1L : 0L));
     }
   }
 
   /** For the longest window. The prover verifies its own proof. */
   private static Optional<List<Long>> prove(String example, long[]... readings) {
-    Schema schema = SchemaParser.parse(example, TextFiles.read(Path.of("../../examples", example, "schema.yaml")));
+    Schema schema =
+        SchemaParser.parse(
+            example, TextFiles.read(Path.of("../../examples", example, "schema.yaml")));
     ProvedFunction function = schema.functions().get(0);
-    FunctionShape shape = FunctionShape.of(schema, function, Collections.max(schema.windowsOf(function))).orElseThrow();
+    FunctionShape shape =
+        FunctionShape.of(schema, function, Collections.max(schema.windowsOf(function)))
+            .orElseThrow();
     int ticks = readings[0].length;
     int batch = shape.batchTicks();
     Secret blinding = Secret.of(Bytes.utf8("b".repeat(Commitments.BLINDING_LENGTH)).toArray());
@@ -97,10 +107,14 @@ class ExampleFunctionsTest {
       long[] committed = Arrays.stream(input).map(value -> value == MISSING ? 0 : value).toArray();
       commitments.add(
           IntStream.range(0, ticks / batch)
-              .mapToObj(i -> Commitments.commit(Arrays.copyOfRange(committed, i * batch, (i + 1) * batch), blinding))
+              .mapToObj(
+                  i ->
+                      Commitments.commit(
+                          Arrays.copyOfRange(committed, i * batch, (i + 1) * batch), blinding))
               .toList());
     }
-    long[] seconds = LongStream.range(0, ticks).map(tick -> tick * function.tickMillis() / 1000).toArray();
+    long[] seconds =
+        LongStream.range(0, ticks).map(tick -> tick * function.tickMillis() / 1000).toArray();
     return shape
         .program()
         .prover(SetupKeys.NONE)

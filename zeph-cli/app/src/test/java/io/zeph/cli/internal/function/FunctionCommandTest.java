@@ -24,12 +24,15 @@ class FunctionCommandTest {
     String[] words = zeph("function", "check", BILL).succeeded().strip().split(" +", -1);
 
     assertThat(words[0]).isEqualTo("bill");
-    assertThat(Files.readString(BILL.resolveSibling("policy.yaml"))).contains("function: " + words[1] + "\n");
+    assertThat(Files.readString(BILL.resolveSibling("policy.yaml")))
+        .contains("function: " + words[1] + "\n");
   }
 
   @Test
   void check_faultInTheSource_namesItsPlaceInTheSchema() throws IOException {
-    Path schema = Files.writeString(folder.resolve("s.yaml"), Files.readString(BILL).replace("costs.sum()", "cost.sum()"));
+    Path schema =
+        Files.writeString(
+            folder.resolve("s.yaml"), Files.readString(BILL).replace("costs.sum()", "cost.sum()"));
 
     zeph("function", "check", schema).failed(2, "s.yaml:24:21", "cost is not defined");
     zeph("function", "check", BILL, "total").failed(2, "name one of the schema's functions: bill");
@@ -60,14 +63,25 @@ class FunctionCommandTest {
     String drive = Files.readString(Path.of("../../examples/pay-as-you-drive/schema.yaml"));
     Path schema = Files.writeString(folder.resolve("s.yaml"), drive.replace("[1h]", "[2d]"));
 
-    assertThat(zeph("function", "explain", schema).succeeded()).contains("controller: Groth16 proof", "Set-up    needed");
+    assertThat(zeph("function", "explain", schema).succeeded())
+        .contains("controller: Groth16 proof", "Set-up    needed");
   }
 
   @Test
   void run_readingsAcrossSevenOClock_usesTheLocalClockAndGivenParameters() {
     assertThat(
-            zeph("function", "run", BILL, "--readings", "kwh=0.3,0,0.7,0.2", "--start", "2024-07-01T04:00:00Z",
-                    "--time-zone", "Europe/Berlin", "--parameters", "{surcharge: 1}")
+            zeph(
+                    "function",
+                    "run",
+                    BILL,
+                    "--readings",
+                    "kwh=0.3,0,0.7,0.2",
+                    "--start",
+                    "2024-07-01T04:00:00Z",
+                    "--time-zone",
+                    "Europe/Berlin",
+                    "--parameters",
+                    "{surcharge: 1}")
                 .succeeded())
         .isEqualToIgnoringNewLines("bill: " + (300 * 10 + 700 * 20 + 100 + 200 * 20));
   }
@@ -77,7 +91,8 @@ class FunctionCommandTest {
   void run_fileAsPeopleSaveIt_givesOneResult(String text) throws IOException {
     Path file = Files.writeString(folder.resolve("r.csv"), text);
 
-    assertThat(zeph("function", "run", BILL, "--file", file).succeeded()).isEqualToIgnoringNewLines("bill: 11500");
+    assertThat(zeph("function", "run", BILL, "--file", file).succeeded())
+        .isEqualToIgnoringNewLines("bill: 11500");
   }
 
   @Test
@@ -88,10 +103,13 @@ class FunctionCommandTest {
     zeph("function", "run", BILL).failed(2, "either --readings or --file");
     zeph("function", "run", BILL, "--file", commas).failed(2, "commas.csv:3", "2 cells");
     zeph("function", "run", BILL, "--file", semicolons).failed(2, "with commas between columns");
-    zeph("function", "run", BILL, "--readings", "kwh=1,21").failed(2, "reading 2", "outside its range");
+    zeph("function", "run", BILL, "--readings", "kwh=1,21")
+        .failed(2, "reading 2", "outside its range");
     zeph("function", "run", BILL, "--readings", "kwh=1,,2").failed(2, "a reading is missing");
-    zeph("function", "run", BILL, "--readings", "kwh=1", "--parameters", "{surcharge: 101}").failed(2, "outside 0..100");
+    zeph("function", "run", BILL, "--readings", "kwh=1", "--parameters", "{surcharge: 101}")
+        .failed(2, "outside 0..100");
     zeph("function", "run", STUDY, "--readings", "meeting=true").failed(2, "conductance, meeting");
-    zeph("function", "run", STUDY, "--readings", "meeting=true", "--readings", "conductance=2").failed(2, "schema.yaml:23:7", "this check fails");
+    zeph("function", "run", STUDY, "--readings", "meeting=true", "--readings", "conductance=2")
+        .failed(2, "schema.yaml:23:7", "this check fails");
   }
 }

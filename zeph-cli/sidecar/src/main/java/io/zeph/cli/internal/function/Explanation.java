@@ -1,7 +1,5 @@
 package io.zeph.cli.internal.function;
 
-import io.zeph.shared.internal.schema.TimeLength;
-
 import io.zeph.cli.internal.terminal.SafeText;
 import io.zeph.crypto.internal.proof.Program;
 import io.zeph.crypto.internal.proof.ProofSystem;
@@ -10,6 +8,7 @@ import io.zeph.shared.internal.schema.FunctionOffer;
 import io.zeph.shared.internal.schema.PolicyOption;
 import io.zeph.shared.internal.schema.ProvedFunction;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.TimeLength;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;
@@ -50,12 +49,19 @@ final class Explanation {
   private void printOffer(String option, FunctionOffer offer) {
     out.println();
     if (offer.leastTicks() > 0) {
-      line("Option %s: with any parameters that treat each reading like at least %d others", option, offer.leastTicks() - 1);
+      line(
+          "Option %s: with any parameters that treat each reading like at least %d others",
+          option, offer.leastTicks() - 1);
     } else if (offer.function().parameters().isEmpty()) {
       line("Option %s", option);
     } else {
       line("Option %s: with these parameters only", option);
-      offer.function().parameters().forEach((name, values) -> line("  %s: %s", name, values.size() == 1 ? values.get(0) : values));
+      offer
+          .function()
+          .parameters()
+          .forEach(
+              (name, values) ->
+                  line("  %s: %s", name, values.size() == 1 ? values.get(0) : values));
     }
   }
 
@@ -65,7 +71,9 @@ final class Explanation {
     }
     // A bound must not be rounded down.
     line("  Reveals   at most %.1f bits a window", Math.ceil(10 * program.leakageBits()) / 10);
-    line("  Gaps      %s", program.pricesMissing() ? "are priced by the function" : "withhold the window");
+    line(
+        "  Gaps      %s",
+        program.pricesMissing() ? "are priced by the function" : "withhold the window");
   }
 
   private void printProof(FunctionShape shape) {
@@ -79,7 +87,9 @@ final class Explanation {
         "  Predicted %,.0f ms to prove; %,.1f ms to verify, or %,.1f ms in a batch; %,d bytes",
         costs.proveMillis(), costs.verifyMillis(), costs.batchedVerifyMillis(), costs.proofBytes());
     if (program.needsSetup()) {
-      line("  Set-up    needed, by `zeph issuer setup`, in about %,.0f s", Math.ceil(costs.setupMillis() / 1000));
+      line(
+          "  Set-up    needed, by `zeph issuer setup`, in about %,.0f s",
+          Math.ceil(costs.setupMillis() / 1000));
     } else {
       line("  Set-up    not needed");
     }
@@ -91,7 +101,11 @@ final class Explanation {
     }
     return statement
         .system()
-        .map(system -> system == ProofSystem.SIGMA ? "controller: Sigma proof" : "controller: Groth16 proof")
+        .map(
+            system ->
+                system == ProofSystem.SIGMA
+                    ? "controller: Sigma proof"
+                    : "controller: Groth16 proof")
         .orElse("controller: needs no constraints of its own");
   }
 

@@ -17,7 +17,11 @@ final class FunctionChoice {
   @Parameters(index = "0", paramLabel = "SCHEMA", description = "The schema's file.")
   Path file = Path.of("");
 
-  @Parameters(index = "1", arity = "0..1", paramLabel = "FUNCTION", description = "Only this one of its functions.")
+  @Parameters(
+      index = "1",
+      arity = "0..1",
+      paramLabel = "FUNCTION",
+      description = "Only this one of its functions.")
   @Nullable String name;
 
   /** Reads the schema, and compiles its functions as a server would. */
@@ -33,7 +37,9 @@ final class FunctionChoice {
       throw new InvalidInputException(file + ": the schema has no functions");
     }
     List<ProvedFunction> chosen =
-        schema.functions().stream().filter(each -> name == null || each.name().equals(name)).toList();
+        schema.functions().stream()
+            .filter(each -> name == null || each.name().equals(name))
+            .toList();
     if (chosen.isEmpty()) {
       throw choose(schema);
     }
@@ -50,7 +56,10 @@ final class FunctionChoice {
 
   private InvalidInputException choose(Schema schema) {
     return new InvalidInputException(
-        file + ": name one of the schema's functions: "
-            + schema.functions().stream().map(ProvedFunction::name).collect(Collectors.joining(", ")));
+        file
+            + ": name one of the schema's functions: "
+            + schema.functions().stream()
+                .map(ProvedFunction::name)
+                .collect(Collectors.joining(", ")));
   }
 }

@@ -1,7 +1,5 @@
 package io.zeph.cli.internal.function;
 
-import java.util.BitSet;
-
 import com.fasterxml.jackson.databind.MappingIterator;
 import com.fasterxml.jackson.dataformat.csv.CsvMapper;
 import com.fasterxml.jackson.dataformat.csv.CsvParser;
@@ -11,6 +9,7 @@ import io.zeph.shared.internal.text.TextFiles;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -22,13 +21,18 @@ record TrialReadings(List<List<OptionalLong>> columns) {
   static TrialReadings of(Map<String, String> given, List<ValueCodec> codecs) {
     List<String> names = codecs.stream().map(codec -> codec.attribute().name()).toList();
     if (given.size() != names.size() || !given.keySet().containsAll(names)) {
-      throw new InvalidInputException("give --readings once for each of " + String.join(", ", names));
+      throw new InvalidInputException(
+          "give --readings once for each of " + String.join(", ", names));
     }
     List<List<OptionalLong>> columns = new ArrayList<>();
     for (ValueCodec codec : codecs) {
       List<OptionalLong> column = new ArrayList<>();
       for (String cell : given.getOrDefault(codec.attribute().name(), "").split(",", -1)) {
-        column.add(encode(codec, cell, why -> new InvalidInputException("reading " + (column.size() + 1) + ": " + why)));
+        column.add(
+            encode(
+                codec,
+                cell,
+                why -> new InvalidInputException("reading " + (column.size() + 1) + ": " + why)));
       }
       columns.add(column);
     }
@@ -41,23 +45,35 @@ record TrialReadings(List<List<OptionalLong>> columns) {
   /** From a header that names the attributes, and then a row for each tick. */
   static TrialReadings read(Path file, List<ValueCodec> codecs) {
     String source = file.toString();
-    List<List<OptionalLong>> columns = codecs.stream().<List<OptionalLong>>map(codec -> new ArrayList<>()).toList();
+    List<List<OptionalLong>> columns =
+        codecs.stream().<List<OptionalLong>>map(codec -> new ArrayList<>()).toList();
     long line = 1;
     try (MappingIterator<List<String>> rows =
         new CsvMapper()
             .readerForListOf(String.class)
             .with(CsvParser.Feature.WRAP_AS_ARRAY)
             .readValues(TextFiles.read(file).stripTrailing())) {
-      List<String> header = rows.hasNextValue() ? rows.nextValue().stream().map(String::strip).toList() : List.of();
-      List<Integer> positions = codecs.stream().map(codec -> position(source, header, codec.attribute().name())).toList();
+      List<String> header =
+          rows.hasNextValue() ? rows.nextValue().stream().map(String::strip).toList() : List.of();
+      List<Integer> positions =
+          codecs.stream().map(codec -> position(source, header, codec.attribute().name())).toList();
       while (rows.hasNextValue()) {
         long at = ++line;
         List<String> row = rows.nextValue();
         if (row.size() != header.size()) {
-          throw new InvalidInputException(source, at, "this row has %d cells, and the header %d".formatted(row.size(), header.size()));
+          throw new InvalidInputException(
+              source,
+              at,
+              "this row has %d cells, and the header %d".formatted(row.size(), header.size()));
         }
         for (int i = 0; i < codecs.size(); i++) {
-          columns.get(i).add(encode(codecs.get(i), row.get(positions.get(i)), why -> new InvalidInputException(source, at, why)));
+          columns
+              .get(i)
+              .add(
+                  encode(
+                      codecs.get(i),
+                      row.get(positions.get(i)),
+                      why -> new InvalidInputException(source, at, why)));
         }
       }
     } catch (IOException e) {
@@ -74,7 +90,9 @@ record TrialReadings(List<List<OptionalLong>> columns) {
   }
 
   long[][] values() {
-    return columns.stream().map(column -> column.stream().mapToLong(each -> each.orElse(0)).toArray()).toArray(long[][]::new);
+    return columns.stream()
+        .map(column -> column.stream().mapToLong(each -> each.orElse(0)).toArray())
+        .toArray(long[][]::new);
   }
 
   List<BitSet> present() {
@@ -92,12 +110,16 @@ record TrialReadings(List<List<OptionalLong>> columns) {
   private static int position(String source, List<String> header, String name) {
     int position = header.indexOf(name);
     if (position < 0 || position != header.lastIndexOf(name)) {
-      throw new InvalidInputException(source, 1, "the first line must name the column " + name + " once, with commas between columns");
+      throw new InvalidInputException(
+          source,
+          1,
+          "the first line must name the column " + name + " once, with commas between columns");
     }
     return position;
   }
 
-  private static OptionalLong encode(ValueCodec codec, String cell, Function<String, InvalidInputException> placed) {
+  private static OptionalLong encode(
+      ValueCodec codec, String cell, Function<String, InvalidInputException> placed) {
     try {
       return cell.isBlank() ? OptionalLong.empty() : OptionalLong.of(codec.encode(cell.strip()));
     } catch (InvalidInputException e) {

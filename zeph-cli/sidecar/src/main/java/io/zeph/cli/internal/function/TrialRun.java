@@ -12,7 +12,6 @@ import io.zeph.shared.internal.proved.FunctionShape;
 import io.zeph.shared.internal.schema.Parameters;
 import io.zeph.shared.internal.schema.ProvedFunction;
 import io.zeph.shared.internal.schema.Schema;
-import io.zeph.shared.internal.schema.SensorTerms;
 import io.zeph.shared.internal.text.Times;
 import io.zeph.shared.internal.yaml.YamlValue;
 import java.io.PrintWriter;
@@ -32,28 +31,51 @@ import picocli.CommandLine.Option;
 final class TrialRun {
   @Mixin FunctionChoice choice = new FunctionChoice();
 
-  @Option(names = "--readings", paramLabel = "ATTRIBUTE=VALUES", description = "One value a tick, with commas between. An empty one is missing.")
+  @Option(
+      names = "--readings",
+      paramLabel = "ATTRIBUTE=VALUES",
+      description = "One value a tick, with commas between. An empty one is missing.")
   Map<String, String> given = new LinkedHashMap<>();
 
-  @Option(names = "--file", paramLabel = "CSV", description = "The readings: a header with the attributes, and a row for each tick.")
+  @Option(
+      names = "--file",
+      paramLabel = "CSV",
+      description = "The readings: a header with the attributes, and a row for each tick.")
   @Nullable Path file;
 
-  @Option(names = "--parameters", paramLabel = "YAML", description = "Other values than the schema's, such as '{threshold: 500}'.")
+  @Option(
+      names = "--parameters",
+      paramLabel = "YAML",
+      description = "Other values than the schema's, such as '{threshold: 500}'.")
   String parameters = "{}";
 
-  @Option(names = "--start", paramLabel = "TIME", description = "Of the first tick; by default 2024-01-01, a Monday.")
+  @Option(
+      names = "--start",
+      paramLabel = "TIME",
+      description = "Of the first tick; by default 2024-01-01, a Monday.")
   String start = "2024-01-01 00:00";
 
-  @Option(names = "--time-zone", paramLabel = "ZONE", description = "For --start and the time of day; UTC by default.")
+  @Option(
+      names = "--time-zone",
+      paramLabel = "ZONE",
+      description = "For --start and the time of day; UTC by default.")
   ZoneId zone = ZoneOffset.UTC;
 
   void print(PrintWriter out) {
     Schema schema = choice.schema();
-    ProvedFunction function = choice.onlyOneIn(schema).with(Parameters.read(YamlValue.parse("--parameters", parameters)));
+    ProvedFunction function =
+        choice.onlyOneIn(schema).with(Parameters.read(YamlValue.parse("--parameters", parameters)));
     TrialReadings readings = readings(schema, function);
-    Instance instance = new Instance(Bytes.EMPTY, function.parameters(), localSeconds(readings.ticks(), function.tickMillis()), readings.present(), List.of());
+    Instance instance =
+        new Instance(
+            Bytes.EMPTY,
+            function.parameters(),
+            localSeconds(readings.ticks(), function.tickMillis()),
+            readings.present(),
+            List.of());
     try {
-      Program program = Program.compile(FunctionShape.shapeOf(function, readings.ticks(), 1, Integer.MAX_VALUE));
+      Program program =
+          Program.compile(FunctionShape.shapeOf(function, readings.ticks(), 1, Integer.MAX_VALUE));
       List<Long> outputs = program.evaluate(instance, readings.values());
       for (int i = 0; i < outputs.size(); i++) {
         out.println(SafeText.of(program.outputs().get(i).name()) + ": " + outputs.get(i));
@@ -67,12 +89,18 @@ final class TrialRun {
     if (given.isEmpty() == (file == null)) {
       throw new InvalidInputException("give either --readings or --file");
     }
-    List<ValueCodec> codecs = function.attributes().stream().map(name -> new ValueCodec(schema.attribute(name).orElseThrow())).toList();
+    List<ValueCodec> codecs =
+        function.attributes().stream()
+            .map(name -> new ValueCodec(schema.attribute(name).orElseThrow()))
+            .toList();
     return file == null ? TrialReadings.of(given, codecs) : TrialReadings.read(file, codecs);
   }
 
   private long[] localSeconds(int ticks, long tickMillis) {
-    Instant first = Times.parse(start, zone).orElseThrow(() -> new InvalidInputException("--start needs a time such as '2024-03-01 10:00'"));
+    Instant first =
+        Times.parse(start, zone)
+            .orElseThrow(
+                () -> new InvalidInputException("--start needs a time such as '2024-03-01 10:00'"));
     return LongStream.range(0, ticks)
         .mapToObj(tick -> first.plusMillis(tick * tickMillis).atZone(zone))
         .mapToLong(time -> time.toLocalDateTime().toEpochSecond(ZoneOffset.UTC))
