@@ -30,6 +30,7 @@ import io.zeph.shared.internal.revocation.Notice;
 import io.zeph.shared.internal.schema.Protocol;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** All that a host holds in memory. It can always be read again from the ledger. */
 record ControllerState(
@@ -167,7 +168,10 @@ record ControllerState(
 
   @Override
   public List<Expiry> expiries() {
-    return OwnerExpiries.of(context, owners);
+    return Stream.concat(
+            OwnerExpiries.of(context, owners).stream(),
+            context.settings().setups().expiries().stream())
+        .toList();
   }
 
   @Override

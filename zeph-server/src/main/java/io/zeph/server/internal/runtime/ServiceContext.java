@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 
 /** What all the machines of one transformer process share. It is thread-safe. */
 public final class ServiceContext {
@@ -121,7 +122,10 @@ public final class ServiceContext {
 
   /** Takes the service's own certificate. */
   public List<Expiry> expiries(Bytes certificate) {
-    return TrustExpiries.of(trust(), certificate, trustees.get());
+    return Stream.concat(
+            TrustExpiries.of(trust(), certificate, trustees.get()).stream(),
+            setups.expiries().stream())
+        .toList();
   }
 
   /** Empty if the function needs a set-up, and this instance has none that holds. */

@@ -6,16 +6,22 @@ import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
 import io.zeph.crypto.internal.proof.Program;
 import io.zeph.crypto.internal.proof.SetupKeys;
+import io.zeph.shared.Expiry;
 import io.zeph.shared.InvalidInputException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BinaryOperator;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,6 +92,21 @@ public final class Setups {
       throw new InvalidInputException(file + ": its certificate has expired or is revoked");
     }
     return found.keys();
+  }
+
+  /** When the certificates of the set-ups that have been needed so far run out. */
+  public List<Expiry> expiries() {
+    return loaded.values().stream()
+        .flatMap(each -> Stream.ofNullable(each.signer()))
+        .collect(
+            Collectors.toMap(
+                Identity::name,
+                Identity::notAfter,
+                BinaryOperator.minBy(Comparator.<Instant>naturalOrder())))
+        .entrySet()
+        .stream()
+        .map(each -> new Expiry("setup_certificate", each.getKey(), each.getValue()))
+        .toList();
   }
 
   private Loaded load(Path file, Program program, Trust trust) throws IOException {

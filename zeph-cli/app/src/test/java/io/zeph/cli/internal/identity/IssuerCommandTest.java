@@ -110,7 +110,7 @@ class IssuerCommandTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"device"})
+  @ValueSource(strings = {"device", "sensor"})
   void issue_oneHardwareKeyUnderTwoNames_isRefused(String role) {
     Path key = folder.resolve("hardware.key");
     zeph("key", "create", key).succeeded();
