@@ -16,6 +16,16 @@ public final class FunctionCommand {
     this.terminal = terminal;
   }
 
+  @Command(description = "Save a stream's receipts from Kafka.")
+  void receipts(@Mixin ReceiptDownload download) {
+    download.run(terminal);
+  }
+
+  @Command(description = "Check receipts offline, and print what each proves.")
+  void verify(@Mixin ReceiptCheck check) {
+    check.run(terminal);
+  }
+
   @Command(description = "Compile a schema's functions, and print the hashes that owners approve.")
   void check(@Mixin FunctionChoice choice) {
     for (ProvedFunction function : choice.in(choice.schema())) {
