@@ -1,7 +1,5 @@
 package io.zeph.cli.internal.daemon;
 
-import java.io.InputStream;
-
 import static io.zeph.cli.internal.daemon.Polling.await;
 import static io.zeph.cli.internal.daemon.Ran.zeph;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,6 +18,7 @@ import io.zeph.reader.HistoryReader;
 import io.zeph.shared.ZephException;
 import io.zeph.shared.internal.message.Credentials;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;

@@ -1,14 +1,12 @@
 package io.zeph.cli.internal.identity;
 
-import io.zeph.shared.Expiry;
-import io.zeph.cli.internal.daemon.ExpiryGauges;
-
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.prometheusmetrics.PrometheusMeterRegistry;
 import io.zeph.cli.internal.config.Setting;
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.daemon.ExpiryGauges;
 import io.zeph.cli.internal.http.Access;
 import io.zeph.cli.internal.http.ApiRole;
 import io.zeph.cli.internal.http.ApiServer;
@@ -19,6 +17,7 @@ import io.zeph.cli.internal.http.HttpSettings;
 import io.zeph.cli.internal.http.Route;
 import io.zeph.cli.internal.http.StatusRoutes;
 import io.zeph.cli.internal.oidc.OidcProvider;
+import io.zeph.shared.Expiry;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.text.Durations;
 import io.zeph.shared.internal.yaml.YamlValue;
