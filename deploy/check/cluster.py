@@ -7,8 +7,10 @@ import ssl
 import subprocess
 import urllib.error
 import urllib.request
+from pathlib import Path
+from typing import Any
 
-from processes import CheckFailed, free_ports
+from processes import CheckFailed, Daemons, free_ports
 
 NAMESPACE = "zeph"
 
@@ -16,7 +18,7 @@ NAMESPACE = "zeph"
 class Tls:
     """One self-signed certificate for the loopback address."""
 
-    def __init__(self, folder):
+    def __init__(self, folder: Path) -> None:
         folder.mkdir(parents=True)
         self.certificate = folder / "tls.crt"
         self.key = folder / "tls.key"
@@ -32,7 +34,9 @@ class Tls:
             urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=context)
         )
 
-    def call(self, url, method="GET", body=None, token=None):
+    def call(
+        self, url: str, method: str = "GET", body: object = None, token: str | None = None
+    ) -> tuple[int, str]:
         """Returns the status and the text, or status 0 if nothing answers."""
         headers = {"Content-Type": "application/json"}
         if token:
@@ -49,7 +53,7 @@ class Tls:
 
 
 class Cluster:
-    def __init__(self, work, tls):
+    def __init__(self, work: Path, tls: Tls) -> None:
         self._work = work
         self._tls = tls
         self._token = secrets.token_hex()
@@ -69,9 +73,9 @@ class Cluster:
         }
         (work / "config").write_text(json.dumps(config))
         # Nothing of the user's may point these tools at a real cluster.
-        self._env = {"PATH": os.environ["PATH"], "HOME": work, "KUBECONFIG": work / "config"}
+        self._env = {"PATH": os.environ["PATH"], "HOME": str(work), "KUBECONFIG": f"{work}/config"}
 
-    def start(self, daemons):
+    def start(self, daemons: Daemons) -> None:
         clients, peers = (f"http://127.0.0.1:{port}" for port in self._ports[:2])
         self._start(
             daemons,
@@ -112,30 +116,30 @@ class Cluster:
         restricted = {"pod-security.kubernetes.io/enforce": "restricted"}
         namespace = {"metadata": {"name": NAMESPACE, "labels": restricted}}
         self._require("POST", "/api/v1/namespaces", namespace)
-        daemons.wait_for("the namespace", lambda: self.list("serviceaccounts"))
+        daemons.wait_for("the namespace", lambda: self.all("serviceaccounts"))
 
-    def get(self, kind, name):
+    def get(self, kind: str, name: str) -> Any:
         return self._require("GET", f"/api/v1/namespaces/{NAMESPACE}/{kind}/{name}")
 
-    def list(self, kind):
+    def all(self, kind: str) -> list[Any]:
         return self._require("GET", f"/api/v1/namespaces/{NAMESPACE}/{kind}")["items"]
 
-    def put(self, kind, name, **content):
+    def put(self, kind: str, name: str, **content: object) -> None:
         path = f"/api/v1/namespaces/{NAMESPACE}/{kind}"
         self._call("DELETE", f"{path}/{name}")
         self._require("POST", path, {"metadata": {"name": name}, **content})
 
-    def helm(self, *arguments):
+    def helm(self, *arguments: str | Path) -> None:
         subprocess.run(["helm", *arguments], env=self._env, check=True, stdout=subprocess.DEVNULL)
 
-    def _start(self, daemons, program, **options):
+    def _start(self, daemons: Daemons, program: str, **options: object) -> None:
         flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
         daemons.start(program, args=[program, *flags], env=self._env, foreign=True)
 
-    def _call(self, method, path, body=None):
+    def _call(self, method: str, path: str, body: object = None) -> tuple[int, str]:
         return self._tls.call(self._url + path, method, body, self._token)
 
-    def _require(self, method, path, body=None):
+    def _require(self, method: str, path: str, body: object = None) -> Any:
         status, text = self._call(method, path, body)
         if status not in (200, 201):
             raise CheckFailed(f"{method} {path}: {status} {text}")

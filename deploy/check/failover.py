@@ -10,9 +10,11 @@ import tempfile
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Callable
 from datetime import UTC, datetime
 from http.client import HTTPException
 from pathlib import Path
+from typing import Any
 
 from processes import CheckFailed, Daemons, free_ports
 from sign_up import BATCH, HERE, Api, Site, expect
@@ -35,7 +37,7 @@ POLICY = {
 CONTROLLERS = ("controller-a", "controller-b")
 
 
-def attempt(api, method, path, body=None):
+def attempt(api: Api, method: str, path: str, body: object = None) -> Any:
     """A process that is gone or paused answers nothing."""
     try:
         return api.call(method, path, body, timeout=3)
@@ -46,7 +48,7 @@ def attempt(api, method, path, body=None):
 class Pair(Site):
     """A broker, a server, and two controllers whose settings differ only in folder and port."""
 
-    def __init__(self, home, work, daemons, database):
+    def __init__(self, home: Path, work: Path, daemons: Daemons, database: Path) -> None:
         super().__init__(home, work, daemons)
         names = ["kafka", "server", "postgres", "vault", *CONTROLLERS]
         self.ports = dict(zip(names, free_ports(len(names)), strict=True))
@@ -54,12 +56,7 @@ class Pair(Site):
         self._start("kafka", f"broker --data-dir kafka --port {self.ports['kafka']}")
         self.postgres = Postgres(database, self.ports["postgres"], daemons)
         self.vault = Vault(work, self.ports["vault"], daemons)
-        self.zeph("issuer create --dir issuer --name Issuer")
-        self.zeph("key create service.key")
-        self.zeph("key request --role service --name stats service.key", "service.csr")
-        self.zeph(
-            "issuer issue --dir issuer --role service --name stats service.csr", "service.crt"
-        )
+        self.certify_service()
         self.analyst = Api(self.ports["server"], self.token("server", "read,launch,admin"))
         token = self.token("controller", "admin")
         self.apis = {name: Api(self.ports[name], token) for name in CONTROLLERS}
@@ -67,26 +64,26 @@ class Pair(Site):
         self._configure("server", "server", service=service, partitions=1)
         self._start("server", "server --config server.yaml")
 
-    def configure_controller(self, name, **more):
+    def configure_controller(self, name: str, **more: object) -> None:
         service = {"certificate": "service.crt"}
         keys = {"vault": self.vault.settings()}
         self._configure(name, "controller", service=service, keyStore=keys, **more)
 
-    def start_controller(self, name):
+    def start_controller(self, name: str) -> None:
         self._start(name, f"controller --config {name}.yaml")
 
-    def state(self, name):
+    def state(self, name: str) -> str:
         health = attempt(self.apis[name], "GET", "/health/ready")
         return health.get("warning") or health.get("status") or health["code"]
 
-    def wait_until(self, name, state):
+    def wait_until(self, name: str, state: str) -> None:
         self.daemons.wait_for(f"{name} to be {state}", lambda: self.state(name) == state, pause=0.2)
 
-    def wait_for_both(self):
+    def wait_for_both(self) -> list[str]:
         """Returns the active one and the standby."""
-        names = {}
+        names: dict[str, str] = {}
 
-        def settled():
+        def settled() -> bool:
             names.clear()
             names.update({self.state(name): name for name in CONTROLLERS})
             return names.keys() == {"ready", "standby"}
@@ -94,7 +91,7 @@ class Pair(Site):
         self.daemons.wait_for("an active controller and a standby", settled, pause=0.2)
         return [names["ready"], names["standby"]]
 
-    def _configure(self, name, tokens, **settings):
+    def _configure(self, name: str, tokens: str, **settings: object) -> None:
         common = {
             "dataDir": f"{name}/data",
             "kafka": {"bootstrap.servers": self.kafka},
@@ -107,13 +104,13 @@ class Pair(Site):
 class Newcomers(threading.Thread):
     """Keeps adding owners, through whichever controller takes them."""
 
-    def __init__(self, pair):
+    def __init__(self, pair: Pair) -> None:
         super().__init__(daemon=True)
         self._apis = list(pair.apis.values())
-        self.acknowledged = []
+        self.acknowledged: list[tuple[str, str]] = []
         self.done = threading.Event()
 
-    def run(self):
+    def run(self) -> None:
         while not self.done.wait(0.3):
             name = f"newcomer-{len(self.acknowledged)}"
             for api in self._apis:
@@ -124,7 +121,7 @@ class Newcomers(threading.Thread):
 
 
 class Drill:
-    def __init__(self, pair, owners):
+    def __init__(self, pair: Pair, owners: int) -> None:
         self.pair = pair
         self.owners = owners
         self.start = 0
@@ -136,10 +133,11 @@ class Drill:
             f"{pair.home}/lib/*",
         ]
 
-    def enrol_in_a_file_and_move(self):
+    def enrol_in_a_file_and_move(self) -> None:
         pair, first = self.pair, CONTROLLERS[0]
         api = pair.apis[first]
-        pair.vault.new_token()
+        # It would expire during the check if it were not renewed.
+        pair.vault.new_token(period="60s")
         pair.configure_controller(first)
         pair.start_controller(first)
         pair.wait_until(first, "ready")
@@ -170,7 +168,7 @@ class Drill:
         for name in CONTROLLERS:
             pair.start_controller(name)
 
-    def launch(self):
+    def launch(self) -> None:
         pair = self.pair
         self.start = int(time.time()) // WINDOW * WINDOW
         send = ["send", pair.kafka, "credentials", str(self.start), str(WINDOW)]
@@ -183,7 +181,7 @@ class Drill:
         answer = pair.analyst.call("POST", "/v1/statements", {"sql": sql})
         expect(f"the launch {answer}", "code" in answer, False)
 
-    def catch_up(self):
+    def catch_up(self) -> int:
         """Waits for the rows of all windows that have begun, and returns how many they are."""
         due = int(time.time() - self.start) // WINDOW + 1
         self.pair.daemons.wait_for(
@@ -191,12 +189,12 @@ class Drill:
         )
         return due
 
-    def kill(self):
+    def kill(self) -> None:
         active, standby = self.pair.wait_for_both()
         self._take_over("kill", standby, lambda: self.pair.daemons.end(active, signal.SIGKILL))
         self.pair.start_controller(active)
 
-    def pause(self):
+    def pause(self) -> None:
         pair = self.pair
         active, standby = pair.wait_for_both()
         try:
@@ -214,14 +212,14 @@ class Drill:
             )
         expect("who is active", pair.wait_for_both(), [standby, active])
 
-    def crash_database(self):
+    def crash_database(self) -> None:
         pair = self.pair
         pair.postgres.crash()
         self._expect_outage("ledger_unavailable", "cannot reach the ledger")
         pair.postgres.start()
         pair.wait_for_both()
 
-    def seal_vault(self):
+    def seal_vault(self) -> None:
         self.pair.vault.seal()
         self._expect_outage("key_store_unavailable", "is sealed")
         unreleased = int(time.time() - self.start) // WINDOW
@@ -230,7 +228,7 @@ class Drill:
         self.pair.vault.unseal()
         self.pair.wait_for_both()
 
-    def check_rows_and_tokens(self):
+    def check_rows_and_tokens(self) -> None:
         count = self.catch_up()
         rows = self._rows()
         for n in range(count):
@@ -250,7 +248,7 @@ class Drill:
             f"{count} windows of {self.owners} owners: one row and one token each, {again} sent again"
         )
 
-    def check_newcomers(self, acknowledged):
+    def check_newcomers(self, acknowledged: list[tuple[str, str]]) -> None:
         api = self.pair.apis[self.pair.wait_for_both()[0]]
         again = self._enrol(api, "owners", [name for name, _ in acknowledged])
         expect(
@@ -261,7 +259,7 @@ class Drill:
             f"{len(acknowledged)} owners who were added meanwhile have the keys that were confirmed"
         )
 
-    def check_logs(self):
+    def check_logs(self) -> None:
         token = (self.pair.work / "vault.token").read_text().strip()
         for name in CONTROLLERS:
             log = self.pair.daemons.log(name)
@@ -271,7 +269,7 @@ class Drill:
                 False,
             )
 
-    def _take_over(self, what, standby, fault):
+    def _take_over(self, what: str, standby: str, fault: Callable[[], object]) -> None:
         began = time.monotonic()
         fault()
         self.pair.wait_until(standby, "ready")
@@ -279,7 +277,7 @@ class Drill:
         print(f"after the {what}, {standby} was ready in {seconds:.1f} s", flush=True)
         expect(f"a takeover within {LONGEST_TAKEOVER} s", seconds <= LONGEST_TAKEOVER, True)
 
-    def _expect_outage(self, code, words):
+    def _expect_outage(self, code: str, words: str) -> None:
         for name, api in self.pair.apis.items():
             self.pair.wait_until(name, code)
             answer = api.call("DELETE", "/v1/owners/home-0")
@@ -287,7 +285,7 @@ class Drill:
             expect(f"the cause in {answer}", words in answer["message"], True)
             expect("liveness", api.call("GET", "/health/live"), {"status": "live"})
 
-    def _rows(self):
+    def _rows(self) -> dict[int, list[Any]]:
         rows = defaultdict(list)
         answer = self.pair.analyst.call("GET", "/v1/queries/Total/results?limit=1000")
         for row in answer if isinstance(answer, list) else []:
@@ -296,16 +294,16 @@ class Drill:
         return rows
 
     @staticmethod
-    def _enrol(api, what, items):
+    def _enrol(api: Api, what: str, items: list[Any]) -> list[Any]:
         batches = (items[first : first + BATCH] for first in range(0, len(items), BATCH))
         return [result for batch in batches for result in api.enrol(what, batch)]
 
 
-def main(home, work, owners):
+def main(home: Path, work: Path, owners: int) -> None:
     work.mkdir(parents=True)
     began = time.monotonic()
     with tempfile.TemporaryDirectory() as database, Daemons(work / "logs") as daemons:
-        pair = Pair(home, work, daemons, database)
+        pair = Pair(home, work, daemons, Path(database))
         drill = Drill(pair, owners)
         drill.enrol_in_a_file_and_move()
         drill.launch()

@@ -8,20 +8,22 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
+from typing import Any
 
-from backends import Postgres, Vault
 from cluster import Cluster, Tls
 from compose import is_right_total
 from pods import Pod
 from processes import CheckFailed, Daemons, free_ports, listens
+from stores import Postgres, Vault
 
 WATTS = (100, 200, 400)
 ISSUER = "/var/lib/zeph/data/issuer"
 
 
 class Trial:
-    def __init__(self, chart, images, work, daemons):
+    def __init__(self, chart: Path, images: Path, work: Path, daemons: Daemons) -> None:
         self._chart = chart
         self._images = images
         self._work = work
@@ -30,25 +32,25 @@ class Trial:
         self.cluster = Cluster(work / "cluster", self.tls)
         self.kafka_port, self._quorum_port = free_ports(2)
         self._kafka = f"127.0.0.1:{self.kafka_port}"
-        self._seen = set()
+        self._seen: set[str] = set()
 
-    def outside(self, *words, **variables):
+    def outside(self, *words: object, **variables: str) -> dict[str, Any]:
         """A command that runs outside the cluster. The scripts are those of the Compose files."""
         home = self._images / "zeph"
         path = f"{home}/bin:{home}/deploy/compose:{os.environ['PATH']}"
         own = {"PATH": path, "ZEPH_CA_FILE": str(self.tls.certificate), **variables}
         return {"args": [str(word) for word in words], "cwd": self._work, "env": os.environ | own}
 
-    def zeph(self, *words):
+    def zeph(self, *words: str) -> str:
         return subprocess.check_output(text=True, **self.outside("zeph", *words))
 
-    def start_kafka(self):
+    def start_kafka(self) -> None:
         quorum = f"127.0.0.1:{self._quorum_port}"
         listeners = f"listeners=INSIDE://{self._kafka},CONTROLLER://{quorum}"
         voters = f"controller.quorum.voters=1@{quorum}"
         self._daemons.start("kafka", **self.outside("kafka", listeners, voters))
 
-    def start_meters(self):
+    def start_meters(self) -> None:
         for number, watts in enumerate(WATTS, 1):
             name = f"meter-{number}"
             command = self.outside(
@@ -56,23 +58,23 @@ class Trial:
             )
             self._daemons.start(name, **command)
 
-    def secret(self, name, files):
+    def secret(self, name: str, files: dict[str, str]) -> None:
         self.cluster.put("secrets", name, stringData=files)
 
-    def install(self, example, role, count=1, **values):
+    def install(self, example: str, role: str, count: int = 1, **values: object) -> list[Pod]:
         """Installs or upgrades a release of an example, and returns the pods behind its Service."""
         print(f"installing {example}", flush=True)
         release = f"r-{example}"
         own = self._work / "values.json"
         own.write_text(json.dumps({"kafka": {"bootstrap.servers": self._kafka}, role: values}))
-        files = ["-f", self._chart / "examples" / f"{example}.yaml", "-f", own]
+        files = ["-f", f"{self._chart}/examples/{example}.yaml", "-f", str(own)]
         self.cluster.helm("upgrade", "--install", release, self._chart, *files)
         service = self.cluster.get("services", f"{release}-{role}")["spec"]
 
-        def selected():
+        def selected() -> list[Any]:
             return [
                 pod
-                for pod in self.cluster.list("pods")
+                for pod in self.cluster.all("pods")
                 if service["selector"].items() <= pod["metadata"]["labels"].items()
                 and pod["metadata"]["uid"] not in self._seen
             ]
@@ -85,7 +87,7 @@ class Trial:
             raise CheckFailed(f"the Service of {release} leads to no port")
         return pods
 
-    def ready(self, pods):
+    def ready(self, pods: list[Pod]) -> Pod:
         """Waits until all pods are live and one is ready, and returns that one."""
         for probe in ("startup", "liveness"):
             self._daemons.wait_for(
@@ -98,7 +100,7 @@ class Trial:
         return ready[0]
 
 
-def require_root_is_refused(cluster):
+def require_root_is_refused(cluster: Cluster) -> None:
     """Otherwise the admission of the chart's pods would show nothing."""
     try:
         cluster.put("pods", "root", spec={"containers": [{"name": "root", "image": "none"}]})
@@ -109,7 +111,7 @@ def require_root_is_refused(cluster):
     raise CheckFailed("the namespace admits a pod that runs as root")
 
 
-def make_secrets(trial, work):
+def make_secrets(trial: Trial, work: Path) -> str:
     """One token and one TLS certificate serve all parties, which saves the check some JVMs."""
     roles = "--role=read,launch,admin,enrol"
     token = trial.zeph("token", "create", "--file=tokens.json", "--name=operator", roles)
@@ -126,7 +128,7 @@ def make_secrets(trial, work):
     return token
 
 
-def certify_parties(trial, daemons):
+def certify_parties(trial: Trial, daemons: Daemons) -> Pod:
     """The keys are made by pods that are then replaced, so they must be on lasting volumes."""
     (first,) = trial.install("issuer", "issuer", initialName="Trial")
     first.initialise()
@@ -134,7 +136,7 @@ def certify_parties(trial, daemons):
     (issuer,) = trial.install("issuer", "issuer")
     issuer.start(daemons)
 
-    def issue(role, name, request):
+    def issue(role: str, name: str, request: str) -> str:
         options = ["--dir", ISSUER, "--role", role, "--name", name]
         return issuer.execute("zeph", "issuer", "issue", *options, "/dev/stdin", stdin=request)
 
@@ -150,26 +152,31 @@ def certify_parties(trial, daemons):
     return issuer
 
 
-def install_standby(trial, daemons, work, issuer, token):
-    postgres = Postgres(daemons)
-    vault = Vault(daemons, work / "vault")
+def install_standby(
+    trial: Trial, daemons: Daemons, work: Path, database: Path, issuer: Pod, token: str
+) -> list[Pod]:
+    postgres_port, vault_port = free_ports(2)
+    postgres = Postgres(database, postgres_port, daemons)
+    vault = Vault(work, vault_port, daemons)
+    vault.new_token(period="1h")
     access = {
         "postgres.password": postgres.password,
-        "vault.token": vault.token,
+        "vault.token": vault.token_file.read_text(),
+        "vault.crt": vault.ca.read_text(),
         "issuer.token": token,
         "ca.crt": trial.tls.certificate.read_text(),
     }
     trial.secret("controller-access", access)
     settings = {
         "ledger": {"url": postgres.url},
-        "keyStore": {"vault": {"url": vault.url}},
+        "keyStore": {"vault": {"url": vault.url, "caCertificate": "/etc/zeph/access/vault.crt"}},
         "issuer": {"url": issuer.url},
     }
     return trial.install("controller-standby", "controller", 2, settings=settings)
 
 
-def main(chart, images, work):
-    with Daemons(work / "logs") as daemons:
+def main(chart: Path, images: Path, work: Path) -> None:
+    with tempfile.TemporaryDirectory() as database, Daemons(work / "logs") as daemons:
         trial = Trial(chart, images, work, daemons)
         trial.cluster.start(daemons)
         require_root_is_refused(trial.cluster)
@@ -183,7 +190,7 @@ def main(chart, images, work):
         server.start(daemons)
         (trustee,) = trial.install("trustee", "trustee")
         (alone,) = trial.install("controller", "controller")
-        pair = install_standby(trial, daemons, work, issuer, token)
+        pair = install_standby(trial, daemons, work, Path(database), issuer, token)
         trial.ready([server])
         for pod in (trustee, alone, *pair):
             pod.start(daemons)

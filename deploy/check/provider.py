@@ -6,6 +6,7 @@ the rest of a sign-up. Here it keeps the parsed key. Its protocol and tokens are
 
 import signal
 import sys
+from typing import Any
 
 from oidc_provider_mock import _app
 from oidc_provider_mock.__main__ import run
@@ -14,7 +15,7 @@ from oidc_provider_mock._storage import storage
 published = _app.OpenIDCode.get_jwt_config
 
 
-def with_parsed_key(self, *arguments):
+def with_parsed_key(self: object, *arguments: object) -> dict[str, Any]:
     return {**published(self, *arguments), "key": storage.jwk}
 
 

@@ -11,10 +11,12 @@ import re
 import subprocess
 import sys
 import time
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 from urllib.parse import parse_qs, urlencode, urlsplit
 
 from processes import CheckFailed, Daemons, free_ports, listens
@@ -24,8 +26,10 @@ BATCH = 1000
 CLIENT = {"client_id": "zeph-enroller", "redirect_uri": "http://127.0.0.1/"}
 POLICY = "backfill: true\nprivacyPolicy: {watts: {option: aggr, clients: 20, window: 1m}}\n"
 
+Home = dict[str, Any]
 
-def expect(what, found, wanted):
+
+def expect(what: str, found: object, wanted: object) -> None:
     if found != wanted:
         raise CheckFailed(f"{what}: expected {wanted}, found {found}")
 
@@ -33,12 +37,12 @@ def expect(what, found, wanted):
 class Api:
     """Calls a daemon, and keeps all that it sends and gets."""
 
-    def __init__(self, port, token):
+    def __init__(self, port: int, token: str) -> None:
         self._port = port
         self._token = token
-        self.seen = []
+        self.seen: list[str] = []
 
-    def call(self, method, path, body=None, timeout=120):
+    def call(self, method: str, path: str, body: object = None, timeout: float = 120) -> Any:
         connection = http.client.HTTPConnection("127.0.0.1", self._port, timeout=timeout)
         sent = json.dumps(body) if body else ""
         connection.request(method, path, sent, {"Authorization": f"Bearer {self._token}"})
@@ -47,14 +51,14 @@ class Api:
         self.seen += [sent, answer]
         return json.loads(answer)
 
-    def enrol(self, what, items):
+    def enrol(self, what: str, items: list[Any]) -> list[Any]:
         answer = self.call("POST", f"/v1/enrolment/{what}", {"items": items})
         results = answer.get("results", [{"error": answer}])
         expect(f"errors of {what}", [each for each in results if "error" in each][:1], [])
         return results
 
-    def list_all(self, path, key):
-        found = []
+    def list_all(self, path: str, key: str) -> list[Any]:
+        found: list[Any] = []
         while page := self.call("GET", f"{path}?after={found[-1][key] if found else ''}"):
             found += page
         return found
@@ -63,30 +67,30 @@ class Api:
 class Provider:
     """Plays a person's browser, and then the enroller's client, in the code flow."""
 
-    def __init__(self, port):
+    def __init__(self, port: int) -> None:
         self._connection = http.client.HTTPConnection("127.0.0.1", port, timeout=120)
 
-    def id_token(self, subject, nonce):
+    def id_token(self, subject: str, nonce: str) -> str:
         query = urlencode({**CLIENT, "response_type": "code", "scope": "openid", "nonce": nonce})
         redirect, _ = self._post(f"/oauth2/authorize?{query}", {"sub": subject})
         code = parse_qs(urlsplit(redirect).query)["code"][0]
         grant = {"grant_type": "authorization_code", "code": code, "client_secret": "any"}
         return json.loads(self._post("/oauth2/token", {**CLIENT, **grant})[1])["id_token"]
 
-    def close(self):
+    def close(self) -> None:
         self._connection.close()
 
-    def _post(self, path, form):
+    def _post(self, path: str, form: dict[str, str]) -> tuple[str, bytes]:
         kind = {"Content-Type": "application/x-www-form-urlencoded"}
         self._connection.request("POST", path, urlencode(form).encode(), kind)
         response = self._connection.getresponse()
-        return response.getheader("Location"), response.read()
+        return response.getheader("Location", ""), response.read()
 
 
 class Site:
     """The daemons, as their operators set them up before any owner comes."""
 
-    def __init__(self, home, work, daemons):
+    def __init__(self, home: Path, work: Path, daemons: Daemons) -> None:
         self.home = home
         self.work = work
         self.daemons = daemons
@@ -94,7 +98,7 @@ class Site:
         self.ports = dict(zip(names, free_ports(len(names)), strict=True))
         self.kafka = f"127.0.0.1:{self.ports['kafka']}"
 
-    def run(self, *words, lines=()):
+    def run(self, *words: str | Path, lines: Iterable[str] = ()) -> str:
         text = "".join(f"{line}\n" for line in lines)
         done = subprocess.run(
             words, cwd=self.work, input=text, capture_output=True, text=True, check=False
@@ -102,30 +106,33 @@ class Site:
         expect(f"{words[1:4]}: {done.stderr[-1000:]}", done.returncode, 0)
         return done.stdout
 
-    def zeph(self, words, into=None):
+    def zeph(self, words: str, into: str | None = None) -> str:
         output = self.run(self.home / "bin/zeph", *words.split())
         if into:
             (self.work / into).write_text(output)
         return output.strip()
 
-    def devices(self, *words, lines):
-        java = ["java", "-XX:+UseSerialGC", "-cp", f"{self.home}/lib/*", HERE / "Devices.java"]
+    def devices(self, *words: str, lines: Iterable[str]) -> list[str]:
+        java = ["java", "-XX:+UseSerialGC", "-cp", f"{self.home}/lib/*", f"{HERE}/Devices.java"]
         return self.run(*java, *words, lines=lines).splitlines()
 
-    def token(self, daemon, roles):
+    def token(self, daemon: str, roles: str) -> str:
         return self.zeph(f"token create --file {daemon}/tokens.json --name {roles} --role {roles}")
 
-    def start(self):
-        self._start("kafka", f"broker --data-dir kafka --port {self.ports['kafka']}")
-        provider = [sys.executable, HERE / "provider.py", "--port", str(self.ports["provider"])]
-        self.daemons.start("provider", args=provider)
+    def certify_service(self) -> None:
         self.zeph("issuer create --dir issuer --name Issuer")
-        self.zeph("issuer create --dir maker --name Maker")
         self.zeph("key create service.key")
         self.zeph("key request --role service --name stats service.key", "service.csr")
         self.zeph(
             "issuer issue --dir issuer --role service --name stats service.csr", "service.crt"
         )
+
+    def start(self) -> None:
+        self._start("kafka", f"broker --data-dir kafka --port {self.ports['kafka']}")
+        provider = [sys.executable, HERE / "provider.py", "--port", str(self.ports["provider"])]
+        self.daemons.start("provider", args=provider)
+        self.certify_service()
+        self.zeph("issuer create --dir maker --name Maker")
         (self.work / "issuer.token").write_text(self.token("issuer", "enrol"))
         self.analyst = Api(self.ports["server"], self.token("server", "read,launch,admin"))
         self.admin = Api(self.ports["controller"], self.token("controller", "admin"))
@@ -148,10 +155,10 @@ class Site:
                 "the schema", api.call("POST", "/v1/schemas", {"yaml": schema}).get("code"), None
             )
 
-    def _start(self, name, words):
+    def _start(self, name: str, words: str) -> None:
         self.daemons.start(name, args=[self.home / "bin/zeph", *words.split()], cwd=self.work)
 
-    def _settings(self):
+    def _settings(self) -> dict[str, dict[str, Any]]:
         oidc = {"issuer": f"http://127.0.0.1:{self.ports['provider']}", "ownerClaim": "sub"}
         kafka = {"bootstrap.servers": self.kafka}
         pinned = {"certificate": "issuer/issuer.crt"}
@@ -183,22 +190,22 @@ class Site:
 class Fleet:
     """The homes, each a dictionary that gains fields on its way."""
 
-    def __init__(self, site, count):
+    def __init__(self, site: Site, count: int) -> None:
         self.site = site
-        self.seconds = Counter()
+        self.seconds: dict[str, float] = defaultdict(float)
         readings = random.Random(1)
-        self.homes = [
+        self.homes: list[Home] = [
             {"name": f"home-{n}", "stream": f"meter-{n}", "watts": readings.randrange(5000)}
             for n in range(count)
         ]
 
     @contextmanager
-    def timed(self, step):
+    def timed(self, step: str) -> Iterator[None]:
         start = time.monotonic()
         yield
         self.seconds[step] += time.monotonic() - start
 
-    def make_devices(self):
+    def make_devices(self) -> None:
         with open(self.site.work / "devices.jsonl", "w") as requests:
             made = self.site.devices("make", lines=(home["stream"] for home in self.homes))
             for home, line in zip(self.homes, made, strict=True):
@@ -210,7 +217,7 @@ class Fleet:
         for home, line in zip(self.homes, signed.splitlines(), strict=True):
             home["certificate"] = json.loads(line)["certificate"]
 
-    def sign_up(self, homes):
+    def sign_up(self, homes: list[Home]) -> list[Any]:
         enroller = self.site.enroller
         with self.timed("keys"):
             owners = enroller.enrol("owners", [home["name"] for home in homes])
@@ -229,7 +236,7 @@ class Fleet:
             home["sealed"] = stream["sealed_credentials"]
         return certified
 
-    def release_a_row(self):
+    def release_a_row(self) -> None:
         start = int(time.time()) // 60 * 60 - 600
         window = [
             datetime.fromtimestamp(at, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
@@ -253,7 +260,7 @@ class Fleet:
         expect("contributors", row.get("contributors"), len(self.homes))
         expect("the total", row.get("total"), sum(home["watts"] for home in self.homes))
 
-    def check_secrecy(self):
+    def check_secrecy(self) -> None:
         enroller = self.site.enroller
         home = self.homes[0]
         secret = f"/v1/owners/{home['name']}/streams/{home['stream']}/credentials"
@@ -271,7 +278,7 @@ class Fleet:
         plain = json.dumps(self.site.admin.call("GET", secret))
         expect("secrets that the administrator saw", secrets_in([plain], masters), 1)
 
-    def check_refusals(self):
+    def check_refusals(self) -> None:
         call = self.site.enroller.call
         swapped = {"name": self.homes[0]["name"], "id_token": self.homes[1]["id_token"]}
         results = call("POST", "/v1/enrolment/certificates", {"items": [swapped]})["results"]
@@ -279,7 +286,7 @@ class Fleet:
         too_many = call("POST", "/v1/enrolment/owners", {"items": ["x"] * (BATCH + 1)})
         expect("a long batch", too_many.get("code"), "batch_too_large")
 
-    def check_revocation(self):
+    def check_revocation(self) -> None:
         name = self.homes[0]["name"]
         self.site.zeph(f"issuer revoke --dir issuer --role owner --name {name}")
         self.site.daemons.wait_for(
@@ -287,11 +294,11 @@ class Fleet:
             lambda: not self.site.admin.call("GET", f"/v1/owners/{name}")["certified"],
         )
 
-    def _rows(self):
+    def _rows(self) -> Any:
         return self.site.analyst.call("GET", "/v1/queries/Total/results")
 
     @staticmethod
-    def _stream(home):
+    def _stream(home: Home) -> dict[str, str]:
         return {
             "owner": home["name"],
             "id": home["stream"],
@@ -301,9 +308,9 @@ class Fleet:
         }
 
 
-def secrets_in(texts, secrets):
+def secrets_in(texts: Iterable[str], secrets: set[bytes]) -> int:
     """Counts the 32-byte secrets in any credentials among the texts, also in credentials within those."""
-    found = set()
+    found: set[bytes] = set()
     pending = [text.encode() for text in texts]
     while pending:
         for encoded in re.findall(rb"credentials:([\w-]+)", pending.pop()):
@@ -313,7 +320,7 @@ def secrets_in(texts, secrets):
     return len(found)
 
 
-def main(home, work, count):
+def main(home: Path, work: Path, count: int) -> None:
     work.mkdir(parents=True)
     with Daemons(work / "logs") as daemons:
         site = Site(home, work, daemons)

@@ -22,21 +22,23 @@ REFUSALS = [
     ("trustee", "trustee.settings.dataDir=/tmp", "inside the volume"),
     ("trustee", r"kafka.bootstrap\.servers=", "bootstrap.servers"),
     ("controller", "controller.standbys=1", "settings.ledger.url"),
+    ("controller", "controller.settings.keyStore.vault.url=https://vault", "sessionsSecret"),
+    ("controller-standby", "controller.sessionsSecret=", "controller.sessionsSecret"),
     ("controller-standby", "controller.settings.ledger.password=open", "ConfigMap"),
     ("controller-standby", "controller.settings.keyStore.vault.url=", "keyStore.vault.url"),
 ]
 
 
-def check_refusals(chart):
+def check_refusals(chart: Path) -> None:
     for example, change, message in REFUSALS:
         values = chart / "examples" / f"{example}.yaml"
-        command = ["helm", "template", "check", chart, "-f", values, "--set", change]
+        command = ["helm", "template", "check", str(chart), "-f", str(values), "--set", change]
         run = subprocess.run(command, capture_output=True, text=True, check=False)
         if run.returncode == 0 or message not in run.stderr:
             raise CheckFailed(f"{change} is not refused with '{message}': {run.stderr}")
 
 
-def check_dashboard(dashboard, work):
+def check_dashboard(dashboard: Path, work: Path) -> None:
     queries = [
         target["expr"].replace("$__rate_interval", "5m")
         for panel in json.loads(dashboard.read_text())["panels"]

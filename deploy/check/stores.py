@@ -10,13 +10,14 @@ import signal
 import ssl
 import subprocess
 from pathlib import Path
+from typing import Any
 
-from processes import CheckFailed
+from processes import CheckFailed, Daemons
 
 POLICY = Path(__file__).resolve().parent / "../config/vault-policy.hcl"
 
 
-def program(name):
+def program(name: str) -> str:
     debian = sorted(map(str, Path("/usr/lib/postgresql").glob("*/bin")), reverse=True)
     found = shutil.which(name, path=os.pathsep.join([*debian, os.environ["PATH"]]))
     if not found:
@@ -27,36 +28,37 @@ def program(name):
 class Postgres:
     """Zeph's role owns one database, and has no other right."""
 
-    def __init__(self, folder, port, daemons):
+    def __init__(self, folder: Path, port: int, daemons: Daemons) -> None:
         self._port = port
         self._daemons = daemons
+        self.url = f"jdbc:postgresql://127.0.0.1:{port}/zeph"
         self.password = secrets.token_hex(8)
         # PostgreSQL refuses to run as root.
-        self._process = {"cwd": folder, **({"user": "nobody"} if os.getuid() == 0 else {})}
+        self._process: dict[str, Any] = {
+            "cwd": folder,
+            **({"user": "nobody"} if os.getuid() == 0 else {}),
+        }
         if "user" in self._process:
             shutil.chown(folder, "nobody")
         self._run("initdb", "-N", "-D", "data", "-E", "UTF8", "--locale=C", "--auth-local=trust")
-        (Path(folder) / "data/pg_hba.conf").write_text(
-            "host zeph zeph 127.0.0.1/32 scram-sha-256\n"
-        )
+        (folder / "data/pg_hba.conf").write_text("host zeph zeph 127.0.0.1/32 scram-sha-256\n")
         role = f"CREATE ROLE zeph LOGIN PASSWORD '{self.password}'"
         sql = f"{role}\nCREATE DATABASE zeph OWNER zeph\n"
         self._run("postgres", "--single", "-D", "data", "postgres", sql=sql)
         self.start()
 
-    def settings(self):
-        url = f"jdbc:postgresql://127.0.0.1:{self._port}/zeph"
-        return {"url": url, "user": "zeph", "password": self.password}
+    def settings(self) -> dict[str, str]:
+        return {"url": self.url, "user": "zeph", "password": self.password}
 
-    def start(self):
+    def start(self) -> None:
         address = ["-h", "127.0.0.1", "-p", str(self._port), "-k", ""]
         command = [program("postgres"), "-D", "data", *address]
         self._daemons.start("postgres", args=command, **self._process)
 
-    def crash(self):
+    def crash(self) -> None:
         self._daemons.end("postgres", signal.SIGQUIT)
 
-    def _run(self, name, *words, sql=""):
+    def _run(self, name: str, *words: str, sql: str = "") -> None:
         command = [program(name), *words]
         done = subprocess.run(
             command, input=sql, capture_output=True, text=True, check=False, **self._process
@@ -66,12 +68,13 @@ class Postgres:
 
 
 class Vault:
-    """In its development mode, with TLS. Zeph's token would expire in the check if not renewed."""
+    """In its development mode, with TLS. Zeph's token has only the operators' policy."""
 
-    def __init__(self, work, port, daemons):
+    def __init__(self, work: Path, port: int, daemons: Daemons) -> None:
         self._port = port
+        self.url = f"https://127.0.0.1:{port}"
         self._root = secrets.token_hex(8)
-        self._ca = work / "vault-ca.pem"
+        self.ca = work / "vault-ca.pem"
         options = [
             f"-dev-tls-cert-dir={work}",
             f"-dev-root-token-id={self._root}",
@@ -83,27 +86,27 @@ class Vault:
         self._unseal_key = re.findall(r"Unseal Key: (\S+)", daemons.log("vault"))[0]
         self._post("sys/mounts/transit", type="transit")
         self._post("sys/policies/acl/zeph", policy=POLICY.read_text())
-        self._token_file = work / "vault.token"
+        self.token_file = work / "vault.token"
 
-    def new_token(self):
-        made = self._post("auth/token/create", policies=["zeph"], period="60s")
-        self._token_file.write_text(made["auth"]["client_token"] + "\n")
+    def new_token(self, period: str) -> None:
+        made = self._post("auth/token/create", policies=["zeph"], period=period)
+        self.token_file.write_text(made["auth"]["client_token"] + "\n")
 
-    def settings(self):
+    def settings(self) -> dict[str, str]:
         return {
-            "url": f"https://127.0.0.1:{self._port}",
-            "caCertificate": str(self._ca),
-            "tokenFile": str(self._token_file),
+            "url": self.url,
+            "caCertificate": str(self.ca),
+            "tokenFile": str(self.token_file),
         }
 
-    def seal(self):
+    def seal(self) -> None:
         self._post("sys/seal")
 
-    def unseal(self):
+    def unseal(self) -> None:
         self._post("sys/unseal", key=self._unseal_key)
 
-    def _post(self, path, **body):
-        trust = ssl.create_default_context(cafile=self._ca)
+    def _post(self, path: str, **body: object) -> Any:
+        trust = ssl.create_default_context(cafile=self.ca)
         connection = http.client.HTTPSConnection("127.0.0.1", self._port, context=trust, timeout=60)
         connection.request("POST", f"/v1/{path}", json.dumps(body), {"X-Vault-Token": self._root})
         response = connection.getresponse()

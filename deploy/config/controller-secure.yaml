@@ -11,6 +11,7 @@ service:
 http:
   host: 0.0.0.0
   tokens: /var/lib/zeph/tokens.json
+  # sessions: {key: /etc/zeph/sessions.key}   # with Vault or standbys, the same on each instance
   tls:
     certificate: /etc/zeph/tls.crt
     key: /etc/zeph/tls.key

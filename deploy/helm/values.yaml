@@ -63,7 +63,7 @@ server:
 controller:
   enabled: false
   standbys: 0         # needs settings.ledger.url and settings.keyStore.vault.url
-  sessionsSecret: ""  # with sessions.key. Required with Vault and PostgreSQL.
+  sessionsSecret: ""  # with sessions.key. Required with Vault or PostgreSQL.
   # The key file's own volume, so that no snapshot of the ledger holds its key and witness.
   keyStorage: {size: 1Gi, className: ""}
   resources:

@@ -79,7 +79,7 @@ keys: {{ toJson .values.keyStorage }}
 {{- if and .values.standbys .values.initialName }}
   {{- fail "make the trustee's keys with trustee.standbys 0, and clear trustee.initialName before adding one" }}
 {{- end }}
-{{- if and (hasKey .values "sessionsSecret") (not .values.sessionsSecret) (or (gt .replicas 1) (not .claims.data)) }}
+{{- if and (hasKey .values "sessionsSecret") (not .values.sessionsSecret) (or (gt .replicas 1) (not .claims.data) (and (eq $role "controller") (not .claims.keys))) }}
   {{- fail (printf "set %s.sessionsSecret to a Secret with sessions.key, so that a session outlasts its pod" $role) }}
 {{- end }}
 {{- end }}

@@ -6,6 +6,7 @@ import io.zeph.controller.internal.owner.ConsentEvents;
 import io.zeph.controller.internal.owner.HostedOwner;
 import io.zeph.controller.internal.owner.OwnedStream;
 import io.zeph.controller.internal.owner.OwnerStore;
+import io.zeph.controller.internal.owner.SchemaStore;
 import io.zeph.party.internal.ledger.Ledger;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,14 +18,15 @@ final class AuditStart {
   private AuditStart() {}
 
   /** Starts the chains of a ledger from before there were any, with what it knows of the past. */
-  static void reconstruct(Ledger ledger, OwnerStore owners, Registry registry) {
+  static void reconstruct(
+      Ledger ledger, SchemaStore schemas, OwnerStore owners, Registry registry) {
     if (ledger.setting(STARTED).isPresent()) {
       return;
     }
     for (HostedOwner owner : owners.all()) {
       List<AuditEvent> past = new ArrayList<>();
       for (OwnedStream stream : owner.streams()) {
-        past.addAll(ConsentEvents.past(stream));
+        past.addAll(ConsentEvents.past(stream, schemas));
         registry.retention().past(stream.name()).ifPresent(past::add);
       }
       past.addAll(registry.grants().past(owner));

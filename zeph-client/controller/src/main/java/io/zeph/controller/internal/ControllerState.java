@@ -57,7 +57,7 @@ record ControllerState(
       Suspensions.suspendAll(context, loss);
     }
     SchemaStore schemas = new SchemaStore(ledger);
-    OwnerStore owners = new OwnerStore(context, recovery.restored(), partyRoot);
+    OwnerStore owners = new OwnerStore(context, schemas, recovery.restored(), partyRoot);
     PolicyEnforcer enforcer = new PolicyEnforcer(context, schemas);
     TokenContext tokens = TokenContext.load(context, owners, enforcer);
     ByProtocol<ControllerProtocol> protocols =
@@ -69,7 +69,7 @@ record ControllerState(
         new WindowDispatcher(tokens, owners, plans, protocols.map(ControllerProtocol::tokens));
     Registry registry =
         new Registry(context, schemas, owners, enrolment, windows, tokens.releases());
-    AuditStart.reconstruct(ledger, owners, registry);
+    AuditStart.reconstruct(ledger, schemas, owners, registry);
     if (loss != null) {
       AuditStart.afterLoss(owners);
       // The outbox has been emptied, and may have held a deletion.

@@ -107,6 +107,25 @@ class AuditTrailTest extends CopiesFixture {
   }
 
   @Test
+  void policy_withMetadataInItsText_isRecordedWithoutIt_alsoWhenReconstructed() {
+    homes(1);
+    String text =
+        "metadataAttributes: {region: Hidden Valley}\n"
+            + Deployment.policy("{option: noisy}").yaml();
+    zeph.setPolicy("home0", PolicyText.of("policy.yaml", text));
+    assertThat(export("home0")).contains("option: noisy").doesNotContain("Hidden Valley");
+
+    Ledger ledger = new Ledger(zeph.database);
+    ledger.update("DELETE FROM audit_entry");
+    ledger.removeSetting("audit trails");
+    ledger.commit();
+    zeph.restart();
+    assertThat(export("home0"))
+        .contains("reconstructed", "option: noisy")
+        .doesNotContain("Hidden Valley");
+  }
+
+  @Test
   void refusedChange_leavesNoEntry() {
     homes(1);
     String before = export("home0");

@@ -27,7 +27,23 @@ class SampleConfigsTest {
 
     assertThat(CommonSettings.http(settings, 1).tls() != null).isEqualTo(sample.endsWith("secure"));
     assertThat(settings.kafka()).containsKey("bootstrap.servers");
-    assertThat(Files.readString(Path.of("../../docs/operations.md")))
-        .contains(keys.stream().map(key -> "`" + key.key() + "`").toList());
+    assertThat(manual())
+        .contains(
+            keys.stream()
+                .map(key -> "`" + key.key().replaceFirst("^(oidc\\.roles\\.).*", "$1ROLE") + "`")
+                .toList());
+  }
+
+  /** The page on operations, and the tables of settings that it links to. */
+  private static String manual() throws IOException {
+    Path docs = Path.of("../../docs");
+    String operations = Files.readString(docs.resolve("operations.md"));
+    assertThat(operations)
+        .contains("(sign-in.md)", "(failover.md#settings)", "(vault.md#settings)");
+    return operations
+        + Files.readString(docs.resolve("sign-in.md"))
+        + Files.readString(docs.resolve("failover.md"))
+        // Its table leaves out the keys' common start.
+        + Files.readString(docs.resolve("vault.md")).replaceAll("`(\\w+)`", "`keyStore.vault.$1`");
   }
 }

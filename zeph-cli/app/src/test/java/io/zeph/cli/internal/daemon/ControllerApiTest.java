@@ -267,6 +267,30 @@ class ControllerApiTest {
     run("leaver", "stream", "list", "leaver").failed(1, "unauthenticated");
   }
 
+  /** A token without its owner is what an outage just after the removal's commit leaves. */
+  @Test
+  void repeatedRemoval_ofAnOwnerWhoIsGone_endsItsTokens() throws IOException {
+    for (String owner : List.of("erased", "exported")) {
+      Path tokens = trial.file("controller/tokens.json");
+      Files.writeString(
+          trial.file("controller/" + owner + ".token"),
+          zeph("token", "create", "--file", tokens, "--name", owner, "--owner", owner).succeeded());
+      run(owner, "stream", "list", owner).failed(2, "no owner");
+    }
+    Map<String, String> pem = Map.of("pem", Files.readString(trial.file("service.crt")));
+
+    run("admin", "owner", "erase", "erased", "--yes").failed(2, "no owner");
+    assertThatThrownBy(
+            () ->
+                trial.client("controller", "admin").send("POST", "/v1/owners/exported/export", pem))
+        .isInstanceOf(ZephException.class);
+
+    for (String owner : List.of("erased", "exported")) {
+      run("admin", "owner", "create", owner).succeeded();
+      run(owner, "stream", "list", owner).failed(1, "unauthenticated");
+    }
+  }
+
   @Test
   void revocation_reachesARunningController() {
     trial.addOwner("revoked", "LiveMeter");

@@ -129,6 +129,25 @@ class IssuerServiceTest {
   }
 
   @Test
+  void nameWithoutAnAccount_afterRevocation_goesOnlyToKeysThatTheOperatorCertifies()
+      throws IOException {
+    Path file = folder.resolve("cy.csr");
+    onOwner("issue", "cy", Files.writeString(file, request(Role.OWNER, "cy")).toString());
+    onOwner("revoke", "cy");
+    String anew = request(Role.OWNER, "cy");
+    assertThat(client.certify(List.of(apply("1", "cy", anew))).get(0).error().message())
+        .contains("operator must certify its new keys");
+
+    onOwner("issue", "cy", Files.writeString(file, anew).toString());
+    assertThat(codes(client.certify(List.of(apply("2", "cy"), apply("1", "cy", anew)))))
+        .containsExactly("conflict", "");
+
+    onOwner("revoke", "cy");
+    assertThat(codes(client.certify(List.of(apply("2", "cy"), apply("1", "cy")))))
+        .containsExactly("conflict", "");
+  }
+
+  @Test
   void renewal_waitsUntilDue_happensOnce_andNotAfterRevocation() throws Exception {
     Answer first = client.certify(List.of(apply("1", "ada"))).get(0);
     List<String> old = List.of(first.certificate());
@@ -178,18 +197,7 @@ class IssuerServiceTest {
   @Test
   void wholeBatch_withoutTheRoleOrTheProvider_orTooLarge_isRefused() {
     Application ada = apply("1", "ada");
-    String reader =
-        zeph(
-                "token",
-                "create",
-                "--file",
-                folder.resolve("issuer/tokens.json"),
-                "--name",
-                "r",
-                "--role",
-                "read")
-            .succeeded()
-            .strip();
+    String reader = RunningIssuer.createToken(folder, "read").succeeded().strip();
     for (String token : Arrays.asList(null, reader)) {
       IssuerClient stranger = new IssuerClient(new ApiClient(service.url, token, null));
       String code = token == null ? "(unauthenticated)" : "(forbidden)";

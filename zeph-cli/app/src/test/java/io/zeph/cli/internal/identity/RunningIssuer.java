@@ -4,6 +4,7 @@ import static io.zeph.cli.internal.daemon.Ran.zeph;
 
 import io.zeph.cli.internal.config.Settings;
 import io.zeph.cli.internal.daemon.Daemon;
+import io.zeph.cli.internal.daemon.Ran;
 import io.zeph.cli.internal.oidc.SigningProvider;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,17 +27,7 @@ public final class RunningIssuer implements AutoCloseable {
 
   /** Serves the issuer in {@code folder/issuer}. Owners are named by the claim {@code name}. */
   public RunningIssuer(Path folder) throws IOException {
-    tokenFile =
-        zeph(
-                "token",
-                "create",
-                "--file",
-                folder.resolve("issuer/tokens.json"),
-                "--name",
-                "controller",
-                "--role",
-                "enrol")
-            .into(folder.resolve("issuer.token"));
+    tokenFile = createToken(folder, "enrol").into(folder.resolve("issuer.token"));
     Settings settings =
         Settings.load(
             Files.copy(Path.of("../../deploy/config/issuer.yaml"), folder.resolve("issuer.yaml")),
@@ -65,6 +56,11 @@ public final class RunningIssuer implements AutoCloseable {
           }
         };
     url = IssuerDaemon.start(daemon, settings, clock).url();
+  }
+
+  static Ran createToken(Path folder, String role) {
+    Path tokens = folder.resolve("issuer/tokens.json");
+    return zeph("token", "create", "--file", tokens, "--name", role, "--role", role);
   }
 
   public String idToken(String subject, String name, String nonce) {

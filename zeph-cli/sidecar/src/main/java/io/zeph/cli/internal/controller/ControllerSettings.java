@@ -6,15 +6,20 @@ import io.zeph.cli.internal.daemon.CommonSettings;
 import io.zeph.cli.internal.http.SignInSettings;
 import io.zeph.cli.internal.identity.IssuerClient;
 import io.zeph.controller.ControllerConfig;
+import io.zeph.crypto.internal.Secret;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The configuration of {@code zeph controller}, most of which a trustee has too. */
 public final class ControllerSettings {
   public static final String PREFIX = "ZEPH_CONTROLLER";
 
+  private static final Logger LOG = LoggerFactory.getLogger(ControllerSettings.class);
   private static final Setting<Duration> BROKER = Setting.duration("brokerTimeout");
   private static final Setting<Duration> TOKENS = Setting.duration("tokenRetention");
   private static final Setting<Duration> RESERVATIONS = Setting.duration("reservationTimeout");
@@ -81,7 +86,19 @@ public final class ControllerSettings {
         settings
             .find(KeyStoreSettings.FILE)
             .map(file -> SignInSettings.keptKey(Path.of(file + ".sessions")))
-            .orElseGet(SignInSettings::passingKey),
+            .orElseGet(ControllerSettings::passingKey),
         /* hasOwners= */ true);
+  }
+
+  /**
+   * The ledger has secrets that all instances share, but sign-outs are not in it. A key from there
+   * would bring ended sessions back after a takeover.
+   */
+  private static Supplier<Secret> passingKey() {
+    Supplier<Secret> key = SignInSettings.passingKey();
+    return () -> {
+      LOG.warn("Browser sessions end with this process. To keep them, set http.sessions.key.");
+      return key.get();
+    };
   }
 }

@@ -249,11 +249,10 @@ final class OwnerRoutes {
   }
 
   private Object erase(Call call) {
-    String owner = owner(call).name();
     return removing(
         call,
-        owner,
         () -> {
+          String owner = owner(call).name();
           controller.eraseOwner(owner);
           return Map.of("erased", owner);
         });
@@ -266,9 +265,7 @@ final class OwnerRoutes {
     call.reply(
         holding(
             names.writeLock(),
-            () ->
-                removing(
-                    call, owner, () -> new Bodies.OwnerFile(controller.exportOwner(owner, pem)))));
+            () -> removing(call, () -> new Bodies.OwnerFile(controller.exportOwner(owner, pem)))));
   }
 
   private void importOwner(Call call) {
@@ -280,13 +277,16 @@ final class OwnerRoutes {
         .accept(call);
   }
 
-  private Object removing(Call call, String owner, Supplier<Object> removal) {
-    boolean existed = controller.owner(owner).isPresent();
+  /**
+   * A removal may stand although its call fails, and an outage can hide that. So a repeat, which
+   * finds no owner, revokes too.
+   */
+  private Object removing(Call call, Supplier<Object> removal) {
+    String owner = call.path("owner");
     try {
       return removal.get();
     } finally {
-      // The removal stands even if Kafka is down.
-      if (existed && controller.owner(owner).isEmpty()) {
+      if (controller.owner(owner).isEmpty()) {
         revokeAccess(call, owner);
       }
     }

@@ -114,8 +114,15 @@ final class IssuerFolder implements AutoCloseable {
           if (known.isPresent() && !known.get().equals(name)) {
             throw new ConflictException("the account has signed up under another name");
           }
-          if (known.isEmpty() && (records.hasAccount(name) || isKnownByOtherKeysOnly(party))) {
+          if (known.isEmpty() && records.hasAccount(name)) {
             throw new ConflictException("the name " + name + " is another owner's");
+          }
+          if (known.isEmpty() && isKnownByOtherKeysOnly(party)) {
+            throw new ConflictException(
+                "the name "
+                    + name
+                    + " was certified without an account; if this is that owner, the issuer's"
+                    + " operator must certify its new keys first");
           }
           Bytes certificate = recordOnce(party);
           if (known.isEmpty()) {
@@ -276,6 +283,7 @@ final class IssuerFolder implements AutoCloseable {
     return records.withSigningKeyOf(party).stream().anyMatch(Entry::revoked);
   }
 
+  /** Revoked and expired certificates count: their end does not say whose the name is. */
   private boolean isKnownByOtherKeysOnly(Identity party) {
     List<Entry> held = records.named(party.role(), party.name());
     return !held.isEmpty()

@@ -2,7 +2,9 @@ package io.zeph.controller.internal.owner;
 
 import io.zeph.controller.internal.audit.AuditEvent;
 import io.zeph.shared.internal.policy.Choice;
+import io.zeph.shared.internal.policyfile.PolicyWriter;
 import io.zeph.shared.internal.schema.Budget;
+import io.zeph.shared.internal.schema.Schema;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -19,29 +21,30 @@ public final class ConsentEvents {
   private ConsentEvents() {}
 
   /** All that a stream's state still knows of its past. */
-  public static List<AuditEvent> past(OwnedStream stream) {
-    return history(stream.name(), stream.state());
+  public static List<AuditEvent> past(OwnedStream stream, SchemaStore schemas) {
+    return history(stream.name(), stream.state(), schemas.latest(stream.state().schema()));
   }
 
   /** A new stream takes one entry, since a fleet enrols very many. */
-  static List<AuditEvent> history(String stream, StreamState state) {
+  static List<AuditEvent> history(String stream, StreamState state, Schema schema) {
     AuditEvent enrolled =
         AuditEvent.of("enrolled", stream)
             .with("schema", state.schema())
             .with("metadata", state.metadata().keySet().stream().sorted().toList());
     List<AuditEvent> events = new ArrayList<>();
-    events.add(withPolicy(withDevice(enrolled, state, 0), state.policies().get(0)));
+    events.add(withPolicy(withDevice(enrolled, state, 0), state.policies().get(0), schema));
     for (int epoch = 1; epoch <= state.lastEpoch(); epoch++) {
       events.add(device(stream, state, epoch));
     }
-    state.policies().stream().skip(1).forEach(policy -> events.add(policy(stream, policy)));
+    state.policies().stream().skip(1).forEach(policy -> events.add(policy(stream, policy, schema)));
     return events;
   }
 
-  static List<AuditEvent> between(String stream, StreamState before, StreamState after) {
+  static List<AuditEvent> between(
+      String stream, StreamState before, StreamState after, Schema schema) {
     List<AuditEvent> events = new ArrayList<>();
     if (!before.policy().equals(after.policy())) {
-      events.add(policy(stream, after.policy()));
+      events.add(policy(stream, after.policy(), schema));
     }
     List<String> changed =
         Stream.concat(before.metadata().keySet().stream(), after.metadata().keySet().stream())
@@ -59,9 +62,10 @@ public final class ConsentEvents {
     return events;
   }
 
-  private static AuditEvent policy(String stream, StreamState.DatedPolicy dated) {
+  private static AuditEvent policy(String stream, StreamState.DatedPolicy dated, Schema schema) {
     boolean withdrawn = dated.policy().choices().isEmpty();
-    return withPolicy(AuditEvent.of(withdrawn ? "policy_withdrawn" : "policy_set", stream), dated);
+    return withPolicy(
+        AuditEvent.of(withdrawn ? "policy_withdrawn" : "policy_set", stream), dated, schema);
   }
 
   private static AuditEvent device(String stream, StreamState state, int epoch) {
@@ -77,10 +81,12 @@ public final class ConsentEvents {
         .with("light_server", reporting == null ? null : reporting.lightServerName());
   }
 
-  private static AuditEvent withPolicy(AuditEvent event, StreamState.DatedPolicy dated) {
+  /** The text is written anew, since the owner's may hold metadata values and comments. */
+  private static AuditEvent withPolicy(
+      AuditEvent event, StreamState.DatedPolicy dated, Schema schema) {
     return event
         .with("since", Instant.ofEpochMilli(dated.since()))
-        .with("policy", dated.yaml())
+        .with("policy", PolicyWriter.yaml(dated.policy(), schema))
         .with("choices", dated.policy().choices().stream().map(ConsentEvents::describe).toList());
   }
 

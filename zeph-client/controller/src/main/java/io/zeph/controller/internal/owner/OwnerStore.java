@@ -15,6 +15,7 @@ import io.zeph.party.internal.ledger.LedgerException;
 import io.zeph.party.internal.plan.AgreementStore;
 import io.zeph.party.internal.runtime.PartyContext;
 import io.zeph.shared.InvalidInputException;
+import io.zeph.shared.internal.schema.Schema;
 import io.zeph.shared.internal.text.Names;
 import java.util.Arrays;
 import java.util.Collection;
@@ -50,6 +51,7 @@ public final class OwnerStore {
 
   private final PartyContext context;
   private final Ledger ledger;
+  private final SchemaStore schemas;
   private final Suspensions suspensions;
   private final NavigableMap<String, HostedOwner> byName = new TreeMap<>();
   private final HostedParties parties;
@@ -64,9 +66,10 @@ public final class OwnerStore {
    * A {@code restored} ledger may hold owners whose keys the key store has destroyed since. The
    * keys of the shared parties derive from {@code partyRoot}.
    */
-  public OwnerStore(PartyContext context, boolean restored, Secret partyRoot) {
+  public OwnerStore(PartyContext context, SchemaStore schemas, boolean restored, Secret partyRoot) {
     this.context = context;
     this.ledger = context.ledger();
+    this.schemas = schemas;
     this.parties = new HostedParties(partyRoot, context.settings().parties());
     this.agreements = new AgreementStore(context);
     loadOwners(restored);
@@ -213,14 +216,15 @@ public final class OwnerStore {
   OwnedStream put(HostedOwner owner, String name, StreamState state) {
     OwnedStream known = streams.get(name);
     AuditLog audit = audit(owner);
+    Schema schema = schemas.latest(state.schema());
     if (known == null) {
-      audit.addAll(ConsentEvents.history(name, state));
+      audit.addAll(ConsentEvents.history(name, state, schema));
     } else {
       if (!known.state().policy().equals(state.policy())) {
         // So that the trail shows what was released before the change, and what after it.
         audit.addReleases();
       }
-      audit.addAll(ConsentEvents.between(name, known.state(), state));
+      audit.addAll(ConsentEvents.between(name, known.state(), state, schema));
     }
     return store(owner, name, state);
   }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.zeph.controller.internal.ContextFixture;
 import io.zeph.controller.internal.Deployment;
 import io.zeph.controller.internal.owner.OwnerStore;
+import io.zeph.controller.internal.owner.SchemaStore;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.identity.Role;
@@ -122,7 +123,8 @@ class MemberSetTest extends ContextFixture {
     return new MemberSet(
         new PairwisePlan(
             context,
-            new OwnerStore(context, false, Secret.of(new byte[32])),
+            new OwnerStore(
+                context, new SchemaStore(context.ledger()), false, Secret.of(new byte[32])),
             plan.id(),
             plan,
             rosterOf(plan, roster)),
