@@ -1,3 +1,3 @@
 # One bit for each minute's trace.
 privacyPolicy:
-  trace: {option: alerts, window: 1m, function: ed3475c2fae87cd3ef6dd20d5e21240a759981a81cc3098ef464a060c4dee519}
+  trace: {option: alerts, window: 1m, function: 55dc15e5b7a1f76a6023ea1da660bf208329c594e1238b0b52ca800fac13f401}

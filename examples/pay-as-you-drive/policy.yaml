@@ -1,4 +1,4 @@
 # The distance in each hour, and no position.
 privacyPolicy:
-  east: {option: insured, window: 1h, function: 8479400806d1db3db87737617b32769860e3592b15dae8d193d4f24a1be5a6cf}
-  north: {option: insured, window: 1h, function: 8479400806d1db3db87737617b32769860e3592b15dae8d193d4f24a1be5a6cf}
+  east: {option: insured, window: 1h, function: 24cce77e51afebb686921c1ad4e53fd0d8ba5a5c67dc43e7669764b964f12797}
+  north: {option: insured, window: 1h, function: 24cce77e51afebb686921c1ad4e53fd0d8ba5a5c67dc43e7669764b964f12797}

@@ -3,4 +3,4 @@ privacyPolicy:
   kwh:
     option: billing
     window: 1d
-    function: 2f327f9490db2c82b20423fae3c68c8b9309c665cfb9bc3293be230e0248c344
+    function: 62a6f7f3299c80ae1eda3f1fb123132be71ce9722a343143318c6bb08d16b735

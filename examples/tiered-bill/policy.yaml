@@ -3,4 +3,4 @@ privacyPolicy:
   kwh:
     option: billing
     window: 1mo
-    function: 85dd4c7461af70e436798631b5c52a92d835ee70d777403a0e2c5310e6be49ed
+    function: 451e6c078407d507841ae46c913acbd123e8aa49cc7f6caf8b1dea5ab78bc139

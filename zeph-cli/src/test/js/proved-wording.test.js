@@ -10,6 +10,7 @@ const distance = {
   reads: ["x", "y"],
   parameters: { price: ["10", "10", "10", "9007199254740993", "10"] },
   least_ticks: 0,
+  time_zone: "Europe/London",
   periods: [
     { window: "1d", bits: 63, outputs: [{ name: "km", min: "0", max: "9223372036854775807" }] },
   ],
@@ -18,6 +19,7 @@ const distance = {
 test("a function's range and figures are exact, and its other attributes are named", () => {
   const words = describeProved(distance, "1d", "x").join(" ");
   assert.match(words, /“km” \(from 0 to 9,223,372,036,854,775,807\).*at most 63 bits/);
+  assert.match(words, /those of Europe\/London/);
   assert.match(words, /cannot change the figures.*also uses your y,/);
   assert.deepEqual(parameterLines(distance), ["price: 10 (3 times); 9,007,199,254,740,993; 10"]);
   assert.deepEqual(describeProved(distance, "1mo", "x"), []);

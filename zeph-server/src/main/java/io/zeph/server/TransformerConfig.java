@@ -119,6 +119,7 @@ public final class TransformerConfig {
         setup.ensure(new Partitions(partitions, requestPartitions, partitions)),
         serviceName,
         keys,
+        certificate,
         trust,
         timing,
         () -> trustees,
@@ -139,10 +140,6 @@ public final class TransformerConfig {
               + given.toMillis());
     }
     return kept;
-  }
-
-  Bytes certificate() {
-    return certificate;
   }
 
   private String certifiedName(Bytes certificate) {

@@ -80,7 +80,7 @@ public final class TransformerTopology {
 
   /** When the certificates of the issuer, the service and its trustees, and its list, run out. */
   public List<Expiry> expiries() {
-    return service.expiries(config.certificate());
+    return service.expiries();
   }
 
   /** Why the transformer commits nothing, if so, although Kafka Streams may call it running. */

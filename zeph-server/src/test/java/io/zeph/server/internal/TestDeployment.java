@@ -91,6 +91,7 @@ public abstract class TestDeployment {
           new Partitions(1, 1, 1),
           "service",
           SERVICE_KEYS,
+          ISSUER.issue(Role.SERVICE, "service", SERVICE_KEYS.publicKeys(), Instant.EPOCH, EXPIRY),
           () -> TRUST,
           TimeLimits.DEFAULT,
           () -> List.of(TRUSTEE.certificate()),

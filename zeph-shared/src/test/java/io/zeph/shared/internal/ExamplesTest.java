@@ -20,6 +20,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -48,8 +49,10 @@ class ExamplesTest {
   }
 
   @Test
-  void smartMeter_offersAllFiveOptions() {
-    assertThat(METER.options()).extracting(PolicyOption::kind).containsOnly(OptionKind.values());
+  void smartMeter_offersEachOptionThatNeedsNoSensor() {
+    assertThat(METER.options())
+        .extracting(PolicyOption::kind)
+        .hasSameElementsAs(EnumSet.complementOf(EnumSet.of(OptionKind.PROVED)));
   }
 
   @ParameterizedTest

@@ -260,6 +260,7 @@ class RevocationTest extends Fleet {
               old.partitions(),
               old.name(),
               old.keys(),
+              old.certificate(),
               () -> pinned,
               old.timing(),
               List::of,

@@ -238,7 +238,7 @@ class CheatingOwnerTest extends ProvedFleet {
   /** Owners write credentials, and so could tell a sensor that its readings are in other units. */
   @Test
   void sensorWithAnotherLayout_givesNoBill() {
-    sensor.layout = new ProvedFunction.Input("wh", 0, 0, 5);
+    sensor.layout = new ProvedFunction.Input("wh", 0, 0, 5, sensor.layout.encoding());
     sensor.send(START, LOWER);
     finish(1);
 

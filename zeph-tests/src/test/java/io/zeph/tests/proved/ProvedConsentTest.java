@@ -6,6 +6,9 @@ import io.zeph.controller.internal.LedgerFiles;
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.Secret;
 import io.zeph.crypto.internal.stream.StreamAuth;
+import io.zeph.query.internal.sql.Binder;
+import io.zeph.query.internal.sql.BoundQuery;
+import io.zeph.query.internal.sql.Sql;
 import io.zeph.server.internal.catalog.CatalogEntry;
 import io.zeph.server.internal.runtime.ServerCounters;
 import io.zeph.shared.internal.message.Credentials;
@@ -13,7 +16,14 @@ import io.zeph.shared.internal.message.Request;
 import io.zeph.shared.internal.message.RequestBatch;
 import io.zeph.shared.internal.message.SealedBatch;
 import io.zeph.shared.internal.message.SensorBatch;
+import io.zeph.shared.internal.plan.OutputMap;
+import io.zeph.shared.internal.plan.PolicyCheck;
+import io.zeph.shared.internal.plan.Refusal;
+import io.zeph.shared.internal.policyfile.PolicyParser;
 import io.zeph.shared.internal.proved.BatchCipher;
+import io.zeph.shared.internal.schema.Protocol;
+import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.SchemaParser;
 import io.zeph.tests.world.ControllerNode;
 import io.zeph.tests.world.Logs;
 import java.nio.file.Path;
@@ -21,6 +31,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -42,6 +53,7 @@ class ProvedConsentTest extends ProvedFleet {
           billing  | lenient(wh) | 4 |                            | function_not_approved
           billing  | bill(wh)    | 8 |                            | function_not_approved
           own      | bill(wh)    | 4 |                            | function_not_approved
+          eastern  | bill(wh)    | 4 |                            | function_not_approved
           billing  | SUM(wh)     | 4 |                            | only_proved
           billing  | bill(wh)    | 4 | {price: [10, 10, 25, 26]}  | parameters_not_approved
           billing  | bill(wh)    | 4 | winter                     | parameters_not_approved
@@ -60,6 +72,42 @@ class ProvedConsentTest extends ProvedFleet {
 
     assertThat(outcome.verdict()).isEqualTo(CatalogEntry.Verdict.REFUSED);
     assertThat(outcome.message()).contains(code);
+  }
+
+  @Test
+  void freeParameters_besideAPublicAttribute_areRefused() {
+    Schema schema =
+        SchemaParser.parse(
+            "s",
+            """
+            name: Meter
+            tick: 1m
+            maxEventsPerTick: 1
+            streamAttributes:
+              - {name: wh, type: integer, min: 0, max: 9}
+              - {name: heat, type: integer, min: 0, max: 9}
+            functions:
+              - name: bill
+                reads: [wh, heat]
+                source: output bill = zip(wh, heat).map((x, y) -> x * y).sum()
+            streamPolicyOptions:
+              - {name: flexible, option: proved, function: bill, window: [4m], leastTicks: 2}
+              - {name: open, option: public}
+            """);
+    OutputMap map =
+        ((BoundQuery)
+                Binder.bind(
+                    Sql.parseQuery("q", "SELECT bill(wh, heat)" + EACH_WINDOW), List.of(schema)))
+            .outputMap();
+    String flexible =
+        "{option: flexible, function: " + schema.functions().get(0).hash().hex() + "}";
+
+    assertThat(
+            Stream.of(flexible, "open")
+                .map(heat -> "privacyPolicy: {wh: %s, heat: %s}".formatted(flexible, heat))
+                .map(text -> PolicyParser.parse("p", text, schema).policy())
+                .map(policy -> PolicyCheck.of(map, "service", Protocol.PROVED, policy).refused()))
+        .containsExactly(null, Refusal.PARAMETERS_NOT_APPROVED);
   }
 
   @Test

@@ -44,6 +44,7 @@ class ProvedFilesTest {
           [4m, 8m]             | [4m, 2d]                  | a window of 2d has up to 1500 batches, and the limit is 800
           [4m, 8m]             | [1mo]                     | a window of 1mo has up to 44760 readings
           [1, 2, 3, 4]         | [1, 2, 3]                 | price
+          +00:02               | Mars                      | unknown time zone
           [1, 2, 3, 4]         | [1, 2, 3, 4.5]            | must be a whole number
           option: public       | option: public, leastTicks: 3 | the key leastTicks does not belong here
           (500), rates).map((x, rate) -> x * rate).sum() | (500), rates).fold(0, (a, (x, r)) -> max(a, x * r)) | lenient does more than add up a term for each tick
@@ -132,7 +133,8 @@ class ProvedFilesTest {
           bill(wh)           | lenient(wh), bill(wh)                    | a query calls one proved function
           AS bill            | AS proved                                | rows already have a field
           SIZE 4             | SIZE 6                                   | only for windows of 4m or 8m
-          4 MINUTES          | 4 MINUTES, OFFSET 1 MINUTE               | a shorter sensorBatch
+          4 MINUTES          | 4 MINUTES, OFFSET 1 MINUTE               | without an OFFSET
+          GROUP BY STREAM_ID | GROUP BY STREAM_ID WITH (TIME_ZONE = 'Europe/London') | only with TIME_ZONE = 'UTC' or '+00:02'
           GROUP BY STREAM_ID | WITH (LATE_PERIOD = '1d')                | add GROUP BY STREAM_ID
           GROUP BY STREAM_ID | GROUP BY STREAM_ID WITH (EPSILON = 1)    | each row comes from one stream
           GROUP BY STREAM_ID | GROUP BY STREAM_ID WITH (PARAMETERS = '{tax: 1}') | tax
@@ -143,6 +145,28 @@ class ProvedFilesTest {
     assertThatThrownBy(() -> Binder.bind(Sql.parseQuery("q", sql), List.of(SCHEMA)))
         .hasMessageStartingWith("q:1:")
         .hasMessageContaining(message);
+  }
+
+  @Test
+  void zoneWhoseWindowsCutABatch_isRefused() {
+    Schema schema = SchemaParser.parse("s", ProvedFleet.SCHEMA.replace("+00:02", "+00:01"));
+    String sql = "SELECT bill(wh)" + ProvedFleet.EACH_WINDOW + " WITH (TIME_ZONE = '+00:01')";
+
+    assertThatThrownBy(() -> Binder.bind(Sql.parseQuery("q", sql), List.of(schema)))
+        .hasMessageContaining("a shorter sensorBatch");
+  }
+
+  /**
+   * An owner writes the sensor's credentials, and could have it clamp a peak that it should refuse.
+   */
+  @Test
+  void layoutThatASensorSigns_coversClamping() {
+    Schema clamped =
+        SchemaParser.parse(
+            "s", ProvedFleet.SCHEMA.replace("max: 1000", "max: 1000, outOfRange: clamp"));
+
+    assertThat(clamped.functions().get(0).layouts())
+        .isNotEqualTo(SCHEMA.functions().get(0).layouts());
   }
 
   @Test

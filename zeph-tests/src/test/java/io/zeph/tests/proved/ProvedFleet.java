@@ -68,6 +68,7 @@ abstract class ProvedFleet {
         - {name: billing, option: proved, function: bill, window: [4m, 8m]}
         - {name: winter, option: proved, function: bill, window: [4m], parameters: {price: [1, 2, 3, 4]}}
         - {name: flexible, option: proved, function: lenient, window: [4m], leastTicks: 2}
+        - {name: eastern, option: proved, function: bill, window: [4m], timeZone: "+00:02"}
         - {name: own, option: stream-aggregate, window: [1m]}
         - {name: open, option: public}
         - {name: sharp, option: dp-aggregate, clients: [3], window: [1m], budget: {epsilon: 3000000}}

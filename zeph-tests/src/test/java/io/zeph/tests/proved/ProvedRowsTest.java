@@ -163,6 +163,8 @@ class ProvedRowsTest extends ProvedFleet {
             (receipt, fault) ->
                 assertThatThrownBy(() -> receipt.verify(trust, Setups.none()))
                     .hasMessageContaining(fault));
+    assertThatThrownBy(() -> real.countersigned(ownerKeys("a")).verify(trust, Setups.none()))
+        .hasMessageContaining("the service has not signed");
     assertThatThrownBy(() -> real.verify(trust.withRevocations(sensor.revocation()), Setups.none()))
         .hasMessageContaining("revoked");
   }
@@ -177,6 +179,8 @@ class ProvedRowsTest extends ProvedFleet {
         proof.outputs(),
         proof.bytes(),
         signature,
-        real.verifiedAtMillis());
+        real.verifiedAtMillis(),
+        real.service(),
+        real.countersignature());
   }
 }

@@ -273,6 +273,7 @@ final class Cast implements AutoCloseable {
         partitions,
         "service",
         keys,
+        serviceCertificate,
         () -> trust,
         timing,
         () -> trusteeCertificates,

@@ -135,6 +135,7 @@ public final class World implements AutoCloseable {
             new Partitions(PARTITIONS, PARTITIONS, PARTITIONS),
             "service",
             keys,
+            serviceCertificate,
             () -> trust,
             timing,
             () -> trusteeCertificates,

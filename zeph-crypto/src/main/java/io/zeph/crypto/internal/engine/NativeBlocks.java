@@ -12,7 +12,7 @@ final class NativeBlocks implements Backend.Blocks {
   @Override
   public void descend(byte[] path, int height, long leaf) {
     // The library copies all that it is given, and most steps change only the lowest keys.
-    byte[] lowest = Arrays.copyOf(path, (height + 1) * Aes.BLOCK);
+    byte[] lowest = Arrays.copyOf(path, Math.min(path.length, (height + 1) * Aes.BLOCK));
     fillPath(lowest, height, leaf);
     System.arraycopy(lowest, 0, path, 0, height * Aes.BLOCK);
     Arrays.fill(lowest, (byte) 0);

@@ -59,7 +59,7 @@ class NativeBoundaryTest {
   @Test
   void blocks_badArguments_throw() {
     assertRefused(() -> rust.blocks().descend(new byte[32], 2, 0));
-    assertRefused(() -> rust.blocks().descend(new byte[33], 1, 0));
+    assertRefused(() -> rust.blocks().descend(new byte[31], 1, 0));
     assertRefused(() -> rust.blocks().derive(new byte[15], new byte[16]));
     assertRefused(
         () -> rust.blocks().addKeystream(new byte[16], new byte[11], 1, new long[1], 0, 1));

@@ -9,7 +9,9 @@ import io.zeph.query.internal.sql.grammar.ZephSqlParser.WindowContext;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.plan.Disclosure;
 import io.zeph.shared.internal.plan.Invocation;
+import io.zeph.shared.internal.plan.Windows;
 import io.zeph.shared.internal.proved.FunctionShape;
+import io.zeph.shared.internal.schema.FunctionOffer;
 import io.zeph.shared.internal.schema.Parameters;
 import io.zeph.shared.internal.schema.PolicyOption;
 import io.zeph.shared.internal.schema.ProvedFunction;
@@ -119,6 +121,7 @@ final class ProvedCalls {
                         window,
                         "the schema offers %s only for windows of %s"
                             .formatted(function.name(), offered)));
+    requireOfferedBorders(window, function, timing.windows());
     long batchMillis = found.batchTicks() * schema.tickMillis();
     if (!timing
         .windows()
@@ -127,7 +130,7 @@ final class ProvedCalls {
             Objects.requireNonNullElse(timing.startMillis(), QueryTiming.SAMPLE_YEAR))) {
       throw Errors.at(
           window,
-          "sensors sign batches of %s in UTC, and these windows are not made of whole ones; leave out TIME_ZONE and OFFSET, or use a schema with a shorter sensorBatch"
+          "sensors sign batches of %s in UTC, and these windows are not made of whole ones; the schema needs a shorter sensorBatch"
               .formatted(Durations.format(batchMillis)));
     }
     try {
@@ -139,6 +142,26 @@ final class ProvedCalls {
           : call.error(message);
     }
     return found;
+  }
+
+  private void requireOfferedBorders(
+      WindowContext window, ProvedFunction function, Windows windows) {
+    if (windows.offset().amount() != 0) {
+      throw Errors.at(window, "owners approve a function for windows without an OFFSET");
+    }
+    List<String> zones =
+        schema.options().stream()
+            .filter(option -> option.offers(function.name()))
+            .flatMap(option -> Stream.ofNullable(option.offer()))
+            .map(FunctionOffer::zone)
+            .distinct()
+            .toList();
+    if (!zones.contains(windows.zone())) {
+      throw Errors.at(
+          window,
+          "the schema offers %s only with TIME_ZONE = '%s'"
+              .formatted(function.name(), String.join("' or '", zones)));
+    }
   }
 
   /** The property holds a map of values, or the name of an option that has its own. */

@@ -120,7 +120,7 @@ public final class CatalogTables {
     }
     FunctionOffer offer = option.offer();
     if (offer != null) {
-      parts.add("function " + offer.function().name());
+      parts.add("function " + offer.function().name() + " in " + offer.zone());
       parts.add(
           offer.leastTicks() > 0
               ? "any parameters that leave " + offer.leastTicks() + " readings alike"

@@ -85,6 +85,7 @@ record DraftText(String name, Schema schema, Attribute attribute, OwnerChoices.T
           "\"" + terms.choice().option().replace("\\", "\\\\").replace("\"", "\\\"") + "\"";
       properties.add("PARAMETERS = '" + option.replace("'", "''") + "'");
     }
+    offer().ifPresent(each -> properties.add("TIME_ZONE = '" + each.zone() + "'"));
     PublicKeys recipient = terms.recipient();
     if (recipient != null) {
       properties.add("RECIPIENT = '" + RecipientText.format(recipient) + "'");

@@ -33,6 +33,7 @@ public final class ServiceContext {
   private final Partitions partitions;
   private final String name;
   private final PrivateKeys keys;
+  private final Bytes certificate;
   private final ProcessTrust trust;
   private final TimeLimits timing;
   private final Supplier<List<Bytes>> trustees;
@@ -47,6 +48,7 @@ public final class ServiceContext {
       Partitions partitions,
       String name,
       PrivateKeys keys,
+      Bytes certificate,
       Supplier<Trust> trust,
       TimeLimits timing,
       Supplier<List<Bytes>> trustees,
@@ -57,6 +59,7 @@ public final class ServiceContext {
     this.partitions = partitions;
     this.name = name;
     this.keys = keys;
+    this.certificate = certificate;
     this.trust = new ProcessTrust(trust);
     this.timing = timing;
   }
@@ -75,6 +78,10 @@ public final class ServiceContext {
 
   public PrivateKeys keys() {
     return keys;
+  }
+
+  public Bytes certificate() {
+    return certificate;
   }
 
   public Trust trust() {
@@ -120,8 +127,7 @@ public final class ServiceContext {
     return List.copyOf(byKey.values());
   }
 
-  /** Takes the service's own certificate. */
-  public List<Expiry> expiries(Bytes certificate) {
+  public List<Expiry> expiries() {
     return Stream.concat(
             TrustExpiries.of(trust(), certificate, trustees.get()).stream(),
             setups.expiries().stream())

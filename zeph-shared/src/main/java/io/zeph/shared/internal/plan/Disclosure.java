@@ -47,6 +47,19 @@ public record Disclosure(
       Windows windows,
       long epsilonMicros)
       implements Frozen<Disclosure> {
+    DisclosureV1(Disclosure now) {
+      this(
+          now.schema,
+          now.tickMillis,
+          now.maxEventsPerTick,
+          now.scope,
+          now.openings,
+          now.pseudonyms,
+          now.rawAttributes,
+          now.windows,
+          now.epsilonMicros);
+    }
+
     @Override
     public Disclosure upgrade() {
       return new Disclosure(

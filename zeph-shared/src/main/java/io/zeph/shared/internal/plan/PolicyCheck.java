@@ -9,6 +9,7 @@ import io.zeph.shared.internal.schema.Limits;
 import io.zeph.shared.internal.schema.OptionKind;
 import io.zeph.shared.internal.schema.Protocol;
 import io.zeph.shared.internal.schema.Schema;
+import io.zeph.shared.internal.schema.TimeLength;
 import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -46,6 +47,9 @@ public final class PolicyCheck {
         return Checked.refuse(refusal);
       }
       choices.add(choice.get());
+    }
+    if (freesParametersBesidePublicReadings(choices)) {
+      return Checked.refuse(Refusal.PARAMETERS_NOT_APPROVED);
     }
     Set<String> twoOptions = new HashSet<>(policy.attributesWithTwoOptions());
     twoOptions.retainAll(map.sources());
@@ -132,7 +136,8 @@ public final class PolicyCheck {
 
   /**
    * A function can single out any reading, so only its own approval allows it. Over a longer window
-   * it is another function, whose value need not follow from the approved ones.
+   * it is another function, whose value need not follow from the approved ones. Another zone would
+   * move the approved prices to other readings.
    */
   private static @Nullable Refusal ofCall(Invocation call, Windows windows, Choice choice) {
     if (choice.kind() == OptionKind.PUBLIC) {
@@ -141,10 +146,18 @@ public final class PolicyCheck {
     Approval approval = choice.approval();
     if (approval == null
         || !approval.function().equals(call.function())
-        || !windows.size().equals(choice.window())) {
+        || !windows.equals(new Windows(choice.window(), approval.zone(), TimeLength.ZERO))) {
       return Refusal.FUNCTION_NOT_APPROVED;
     }
     return approval.allows(call.parameters()) ? null : Refusal.PARAMETERS_NOT_APPROVED;
+  }
+
+  /** The service knows public readings, so they split the classes of ticks as parameters do. */
+  private static boolean freesParametersBesidePublicReadings(List<Choice> choices) {
+    return choices.stream().anyMatch(choice -> choice.kind() == OptionKind.PUBLIC)
+        && choices.stream()
+            .map(Choice::approval)
+            .anyMatch(each -> each != null && each.leastTicks() > 0);
   }
 
   /** The fewest readings that some policies allow in a class of ticks with equal parameters. */

@@ -24,9 +24,9 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 public record FunctionShape(ProvedFunction function, int batchTicks, int batches) {
   /** Room for the certificates, names and signatures in a receipt. */
-  private static final int RECEIPT_BYTES = 2 * Trust.MAX_CERTIFICATE_BYTES + 16_384;
+  private static final int RECEIPT_BYTES = 3 * Trust.MAX_CERTIFICATE_BYTES + 16_384;
 
-  private static final int CACHED_PROGRAMS = 64;
+  /** Never evicts: provers and verifiers hold on to programs, and only schemas add any. */
   private static final Map<Shape, Program> PROGRAMS = new ConcurrentHashMap<>();
 
   public FunctionShape {
@@ -36,6 +36,7 @@ public record FunctionShape(ProvedFunction function, int batchTicks, int batches
         || batches > SensorTerms.MAX_BATCHES
         || (long) batchTicks * batches * function.inputs().size() > SensorTerms.MAX_READINGS
         || function.tickMillis() < 1
+        || function.tickMillis() > Schema.MAX_DURATION_MILLIS
         || function.source().length() > ProvedFunction.MAX_SOURCE_LENGTH) {
       throw new IllegalArgumentException("the function is beyond the limits of a schema");
     }
@@ -64,9 +65,7 @@ public record FunctionShape(ProvedFunction function, int batchTicks, int batches
       throw new InvalidInputException(
           "proved functions need the Rust library, which this build lacks or could not load");
     }
-    if (PROGRAMS.size() > CACHED_PROGRAMS) {
-      PROGRAMS.clear();
-    }
+
     return PROGRAMS.computeIfAbsent(shape(), Program::compile);
   }
 

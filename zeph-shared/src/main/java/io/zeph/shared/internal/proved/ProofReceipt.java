@@ -2,6 +2,7 @@ package io.zeph.shared.internal.proved;
 
 import io.zeph.crypto.internal.Bytes;
 import io.zeph.crypto.internal.identity.Identity;
+import io.zeph.crypto.internal.identity.PrivateKeys;
 import io.zeph.crypto.internal.identity.PublicKeys;
 import io.zeph.crypto.internal.identity.Role;
 import io.zeph.crypto.internal.identity.Trust;
@@ -11,6 +12,7 @@ import io.zeph.crypto.internal.proof.Proof;
 import io.zeph.crypto.internal.proof.Verifier;
 import io.zeph.shared.InvalidInputException;
 import io.zeph.shared.internal.message.SignedHeader;
+import io.zeph.shared.internal.wire.DigestInput;
 import io.zeph.shared.internal.wire.Format;
 import io.zeph.shared.internal.wire.FormatId;
 import java.time.DateTimeException;
@@ -25,6 +27,9 @@ import java.util.Optional;
  * @param sensor its certificate
  * @param owner the certificate of the stream's owner, whose controller has signed the proof
  * @param verifiedAtMillis when the transformer verified it, on its own word
+ * @param service its certificate
+ * @param countersignature the service's. Without it, an owner could prove a bill under a tariff,
+ *     zone or sensor of the owner's own choice, and show that as a receipt.
  */
 public record ProofReceipt(
     FunctionPeriod period,
@@ -34,7 +39,11 @@ public record ProofReceipt(
     List<Long> outputs,
     Bytes proof,
     Bytes signature,
-    long verifiedAtMillis) {
+    long verifiedAtMillis,
+    Bytes service,
+    Bytes countersignature) {
+  private static final String LABEL = "zeph/v2/receipt";
+
   public static final Format<ProofReceipt> FORMAT =
       Format.of(FormatId.PROOF_RECEIPT, ProofReceipt.class);
 
@@ -46,6 +55,21 @@ public record ProofReceipt(
             period.window().start(),
             period.window().end(),
             period.stream());
+  }
+
+  /** The service signs only what it has verified. */
+  public ProofReceipt countersigned(PrivateKeys serviceKeys) {
+    return new ProofReceipt(
+        period,
+        sensor,
+        headers,
+        owner,
+        outputs,
+        proof,
+        signature,
+        verifiedAtMillis,
+        service,
+        serviceKeys.sign(LABEL, digest()));
   }
 
   /** What a verifier must accept. Empty if the headers have a flaw, or the owner has not signed. */
@@ -81,6 +105,29 @@ public record ProofReceipt(
     } catch (FunctionException | DateTimeException e) {
       throw new InvalidInputException("its function cannot be run: " + e.getMessage());
     }
+    if (!certified(trust, service, Role.SERVICE, then)
+        .keys()
+        .verify(LABEL, digest(), countersignature)) {
+      throw new InvalidInputException("the service has not signed this receipt");
+    }
+  }
+
+  private Bytes digest() {
+    ProofReceipt unsigned =
+        new ProofReceipt(
+            period,
+            sensor,
+            headers,
+            owner,
+            outputs,
+            proof,
+            signature,
+            verifiedAtMillis,
+            service,
+            Bytes.EMPTY);
+    return new DigestInput(FormatId.PROOF_RECEIPT)
+        .bytes(Bytes.of(FORMAT.encode(unsigned)))
+        .sha256(LABEL);
   }
 
   private String whyNoClaim() {

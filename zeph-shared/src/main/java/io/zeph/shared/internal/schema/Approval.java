@@ -12,8 +12,9 @@ import java.util.Map;
  * @param parameters the hash of the only values allowed, or empty if {@code leastTicks} decides
  * @param leastTicks if not 0, any values are allowed under which each class of ticks with equal
  *     parameters has so many readings
+ * @param zone of its windows and times of day
  */
-public record Approval(Bytes function, Bytes parameters, int leastTicks) {
+public record Approval(Bytes function, Bytes parameters, int leastTicks, String zone) {
   public boolean allows(Map<String, List<Long>> values) {
     return leastTicks > 0 || parameters.equals(Parameters.hash(values));
   }

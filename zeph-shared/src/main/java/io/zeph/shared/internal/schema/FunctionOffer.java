@@ -7,12 +7,14 @@ import io.zeph.crypto.internal.Bytes;
  *
  * @param function with the option's own values for its parameters
  * @param leastTicks see {@link Approval}
+ * @param zone of its windows and times of day
  */
-public record FunctionOffer(ProvedFunction function, int leastTicks) {
+public record FunctionOffer(ProvedFunction function, int leastTicks, String zone) {
   public Approval approval() {
     return new Approval(
         function.hash(),
         leastTicks > 0 ? Bytes.EMPTY : Parameters.hash(function.parameters()),
-        leastTicks);
+        leastTicks,
+        zone);
   }
 }

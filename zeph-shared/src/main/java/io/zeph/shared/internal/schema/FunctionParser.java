@@ -1,6 +1,8 @@
 package io.zeph.shared.internal.schema;
 
 import io.zeph.shared.internal.yaml.YamlValue;
+import java.time.DateTimeException;
+import java.time.ZoneId;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -62,7 +64,8 @@ final class FunctionParser {
         option
             .find("leastTicks")
             .map(value -> value.integer(2, SensorTerms.MAX_READINGS))
-            .orElse(0));
+            .orElse(0),
+        option.find("timeZone").map(FunctionParser::zone).orElse("UTC"));
   }
 
   static SensorTerms sensor(
@@ -113,6 +116,14 @@ final class FunctionParser {
       }
     }
     return terms;
+  }
+
+  private static String zone(YamlValue value) {
+    try {
+      return ZoneId.of(value.text()).getId();
+    } catch (DateTimeException e) {
+      throw value.error("unknown time zone; write one like Europe/London or \"+05:30\"");
+    }
   }
 
   private static Map<String, List<Long>> parameters(YamlValue item) {

@@ -48,6 +48,7 @@ public final class OptionParser {
         "function",
         "parameters",
         "leastTicks",
+        "timeZone",
         "description");
     String name = names.declare(item.get("name"));
     OptionKind kind = item.get("option").constant("option", OptionKind.class);
@@ -94,7 +95,7 @@ public final class OptionParser {
     if (kind == OptionKind.PROVED) {
       Keys.forbid(item, reason, "limits");
     } else {
-      Keys.forbid(item, reason, "function", "parameters", "leastTicks");
+      Keys.forbid(item, reason, "function", "parameters", "leastTicks", "timeZone");
     }
     if (kind == OptionKind.PRIVATE || kind == OptionKind.PUBLIC) {
       Keys.forbid(item, reason, "window", "limits");

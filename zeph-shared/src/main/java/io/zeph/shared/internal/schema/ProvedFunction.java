@@ -22,10 +22,20 @@ public record ProvedFunction(
     Map<String, List<Long>> parameters) {
   public static final int MAX_SOURCE_LENGTH = 16_384;
 
-  /** An attribute as a sensor commits to it. The bounds are of its encoded values. */
-  public record Input(String attribute, int scale, long min, long max) {
+  /**
+   * An attribute as a sensor commits to it. The bounds are of its encoded values.
+   *
+   * @param encoding the hash of how a reading becomes such a value: type, symbols and clamping
+   */
+  public record Input(String attribute, int scale, long min, long max, Bytes encoding) {
     public static Input of(Attribute attribute) {
-      return new Input(attribute.name(), attribute.scale(), attribute.min(), attribute.max());
+      Bytes encoding =
+          new DigestInput(FormatId.SENSOR_HEADER)
+              .text(attribute.definition())
+              .flag(attribute.clamp())
+              .sha256("zeph/v2/sensor-encoding");
+      return new Input(
+          attribute.name(), attribute.scale(), attribute.min(), attribute.max(), encoding);
     }
 
     /** What a sensor signs, so that an owner cannot give it other units or bounds unnoticed. */
@@ -35,6 +45,7 @@ public record ProvedFunction(
           .number(scale)
           .number(min)
           .number(max)
+          .bytes(encoding)
           .number(tickMillis)
           .sha256("zeph/v2/sensor-layout");
     }

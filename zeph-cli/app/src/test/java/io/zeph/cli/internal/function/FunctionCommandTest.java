@@ -45,9 +45,9 @@ class FunctionCommandTest {
         .containsSubsequence(
             "Function bill(kwh)",
             "8  output bill = costs.sum()",
-            "Option billing: with these parameters only",
+            "Option billing, in UTC: with these parameters only",
             "threshold: 600",
-            "Option flexible: with any parameters",
+            "Option flexible, in UTC: with any parameters",
             "Windows of 1d, with up to 48 ticks",
             "bill, from 0 to 192,000,000",
             "at most 27.6 bits a window",

@@ -115,7 +115,9 @@ class ProvedReplayTest {
             List.of(real.outputs().get(0) - 1),
             real.proof(),
             real.signature(),
-            real.verifiedAtMillis());
+            real.verifiedAtMillis(),
+            real.service(),
+            real.countersignature());
     Ran changed =
         verify(
             issuer, kept, Files.write(folder.resolve("lower"), ProofReceipt.FORMAT.encode(lower)));

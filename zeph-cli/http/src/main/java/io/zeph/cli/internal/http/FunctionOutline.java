@@ -27,6 +27,7 @@ public record FunctionOutline(
     List<String> reads,
     Map<String, List<String>> parameters,
     int leastTicks,
+    String timeZone,
     List<Period> periods) {
 
   /**
@@ -54,6 +55,7 @@ public record FunctionOutline(
         function.attributes(),
         parameters,
         offer.leastTicks(),
+        offer.zone(),
         Program.isAvailable()
             ? windows.stream().map(window -> period(schema, function, window)).toList()
             : List.of());

@@ -46,7 +46,8 @@ final class Explanation {
     }
   }
 
-  private void printOffer(String option, FunctionOffer offer) {
+  private void printOffer(String offeredAs, FunctionOffer offer) {
+    String option = offeredAs + ", in " + offer.zone();
     out.println();
     if (offer.leastTicks() > 0) {
       line(

@@ -90,6 +90,7 @@ final class ReceiptCheck {
     facts.put("deployment", period.deployment());
     facts.put("stream", period.stream());
     facts.put("signed by", Trust.parseUnverified(receipt.owner()).name());
+    facts.put("accepted by", Trust.parseUnverified(receipt.service()).name());
     facts.put(
         "window",
         Instant.ofEpochMilli(period.window().start())

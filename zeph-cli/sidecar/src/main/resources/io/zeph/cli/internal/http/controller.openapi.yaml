@@ -1280,7 +1280,7 @@ components:
             Each has name, description, kind, protocol, clients and windows; a noisy one budget and
             budget_period. Its attributes are those that may take it, each with only_where, edges,
             shift and perturb. A proved one has function, with name, description, hash, source,
-            reads, parameters, least_ticks and periods. Each period has window, bits and outputs,
+            reads, parameters, least_ticks, time_zone and periods. Each period has window, bits and outputs,
             each with name, min and max. Parameters, min and max are whole numbers, as text.
   responses:
     Failure:

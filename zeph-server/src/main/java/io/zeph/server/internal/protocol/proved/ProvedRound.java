@@ -171,7 +171,9 @@ final class ProvedRound implements RoundProtocol {
             answer.outputs(),
             answer.proof(),
             answer.signature(),
-            now);
+            now,
+            context.service().certificate(),
+            Bytes.EMPTY);
     Optional<Verifier.Claim> claim = receipt.claim(Trust.parseUnverified(owner).keys());
     if (claim.isEmpty() || answer.pseudonyms().length() != plan.disclosure().pseudonyms().size()) {
       round.fail(Withheld.INVALID_PROOF);
@@ -185,7 +187,7 @@ final class ProvedRound implements RoundProtocol {
       round.fail(Withheld.INVALID_PROOF);
       return;
     }
-    context.outbox().toReceipts(proof.receipt());
+    context.outbox().toReceipts(proof.receipt().countersigned(context.service().keys()));
     LongStream outputs = proof.receipt().outputs().stream().mapToLong(Long::longValue);
     round.release(
         Words.wrap(

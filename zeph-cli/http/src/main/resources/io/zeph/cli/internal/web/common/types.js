@@ -49,6 +49,7 @@
  * @property {string[]} reads
  * @property {Record<string, string[]>} parameters
  * @property {number} least_ticks
+ * @property {string} time_zone
  * @property {{window: string, bits: number, outputs: {name: string, min: string, max: string}[]}[]} periods
  */
 

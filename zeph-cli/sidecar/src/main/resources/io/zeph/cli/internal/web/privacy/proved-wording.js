@@ -26,6 +26,7 @@ export function describeProved(proved, window, attribute) {
   return [
     `For each period of ${durationInWords(window)}, the service learns ${list(outputs)}, or that the calculation failed, and knows that this is yours.`,
     `That tells it at most ${count(period.bits, "bit")} a period: as much as the answers to ${count(period.bits, "yes-or-no question")}.`,
+    `Periods and times of day are those of ${proved.time_zone}.`,
     "It also sees at which times your device has a reading.",
     describeParameters(proved),
     others.length > 0 &&
@@ -36,7 +37,7 @@ export function describeProved(proved, window, attribute) {
 /** @param {ProvedFunction} proved */
 function describeParameters({ parameters, least_ticks }) {
   if (least_ticks > 0) {
-    return `The service may change the figures that it calculates with, such as prices. Each reading must then be treated like at least ${count(least_ticks - 1, "other")}. The service may learn the total of each such group.`;
+    return `The service may change the figures that it calculates with, such as prices. Each reading must then be treated like at least ${count(least_ticks - 1, "other")}. The service may learn what it likes about each such group as a whole, such as its total.`;
   }
   return (
     Object.keys(parameters).length > 0 &&

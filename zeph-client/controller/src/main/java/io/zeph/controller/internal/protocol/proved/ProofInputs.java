@@ -97,8 +97,9 @@ record ProofInputs(
           .prove(instance, readings, blindings)
           .map(proof -> new Result(ProofAnswer.Outcome.PROVED, proof))
           .orElse(new Result(ProofAnswer.Outcome.CHECK_FAILED, null));
-    } catch (FunctionException e) {
+    } catch (RuntimeException e) {
       // The prover verifies its own proof, which fails unless the readings open the commitments.
+      // Any other fault must also leave at the set time, and say no more.
       return new Result(ProofAnswer.Outcome.UNPROVABLE, null);
     } finally {
       Arrays.stream(readings).forEach(each -> Arrays.fill(each, 0));

@@ -12,9 +12,6 @@ final class ProofSchedule {
 
   private static final int MARGIN_FACTOR = 4;
 
-  /** In a queue the provers run ahead of the schedule, which gives later proofs a larger margin. */
-  private static final int PACE_FACTOR = 2;
-
   /** When a proof is sent, and how much later if it is not ready by then. */
   record Slot(long at, long delay) {
     /** Each miss doubles the wait, so a slow machine shows only the order of magnitude. */
@@ -33,7 +30,7 @@ final class ProofSchedule {
   Slot next(Program.Costs costs, long now) {
     double cost = costs.proveMillis() + costs.verifyMillis();
     long margin = MARGIN_MILLIS + (long) (MARGIN_FACTOR * cost);
-    last = Math.max(now + margin, last + (long) Math.ceil(PACE_FACTOR * cost / threads));
+    last = Math.max(now + margin, last + (long) Math.ceil(MARGIN_FACTOR * cost / threads));
     return new Slot(last, margin);
   }
 

@@ -14,7 +14,7 @@ class ProofScheduleTest {
     ProofSchedule schedule = new ProofSchedule(2);
 
     assertThat(Stream.generate(() -> schedule.next(COSTS, 1000).at()).limit(3))
-        .containsExactly(1650L, 1750L, 1850L);
+        .containsExactly(1650L, 1850L, 2050L);
   }
 
   @Test
