@@ -87,7 +87,7 @@ class FunctionCommandTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"kwh\n0.3\n0.7", "\uFEFFtime, kwh\r\na,\"0.3\"\r\nb, 0.700\r\n\r\n"})
+  @ValueSource(strings = {"kwh\n0.3\n0.7", "\uFEFF kwh\r\n\"0.3\"\r\n 0.700\r\n\r\n"})
   void run_fileAsPeopleSaveIt_givesOneResult(String text) throws IOException {
     Path file = Files.writeString(folder.resolve("r.csv"), text);
 
@@ -99,9 +99,11 @@ class FunctionCommandTest {
   void run_badReadings_saysWhereAndWhy() throws IOException {
     Path commas = Files.writeString(folder.resolve("commas.csv"), "kwh\n1\n0,3\n");
     Path semicolons = Files.writeString(folder.resolve("semicolons.csv"), "time;kwh\n1;2\n");
+    Path timed = Files.writeString(folder.resolve("timed.csv"), "time,kwh\n17:00,2\n");
 
+    zeph("function", "run", BILL, "--file", timed).failed(2, "consecutive ticks from --start");
     zeph("function", "run", BILL).failed(2, "either --readings or --file");
-    zeph("function", "run", BILL, "--file", commas).failed(2, "commas.csv:3", "2 cells");
+    zeph("function", "run", BILL, "--file", commas).failed(2, "commas.csv:3", "2 in this row");
     zeph("function", "run", BILL, "--file", semicolons).failed(2, "with commas between columns");
     zeph("function", "run", BILL, "--readings", "kwh=1,21")
         .failed(2, "reading 2", "outside its range");

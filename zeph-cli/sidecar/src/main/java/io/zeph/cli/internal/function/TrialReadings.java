@@ -57,6 +57,14 @@ record TrialReadings(List<List<OptionalLong>> columns) {
           rows.hasNextValue() ? rows.nextValue().stream().map(String::strip).toList() : List.of();
       List<Integer> positions =
           codecs.stream().map(codec -> position(source, header, codec.attribute().name())).toList();
+      if (header.size() != codecs.size()) {
+        // A column of times would seem to count, and give a wrong result unnoticed.
+        throw new InvalidInputException(
+            source,
+            1,
+            "keep only the attributes that the function reads: the rows are consecutive ticks from"
+                + " --start, and zeph replay reads files with times");
+      }
       while (rows.hasNextValue()) {
         long at = ++line;
         List<String> row = rows.nextValue();
@@ -64,7 +72,7 @@ record TrialReadings(List<List<OptionalLong>> columns) {
           throw new InvalidInputException(
               source,
               at,
-              "this row has %d cells, and the header %d".formatted(row.size(), header.size()));
+              "cells: %d in this row, but %d in the header".formatted(row.size(), header.size()));
         }
         for (int i = 0; i < codecs.size(); i++) {
           columns
