@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -23,7 +24,7 @@ class TopicLayoutTest {
   private static final String IN_SYNC = "min.insync.replicas";
 
   @Test
-  void everyTopicButResults_dropsWhatIsErasedInAFiniteTime() {
+  void everyTopicButRowsAndReceipts_dropsWhatIsErasedInAFiniteTime() {
     configs(Map.of())
         .forEach(
             (name, config) -> {
@@ -31,9 +32,9 @@ class TopicLayoutTest {
                   config.get("cleanup.policy").equals("compact")
                       ? "max.compaction.lag.ms"
                       : "retention.ms";
-              assertThat(Long.parseLong(config.get(limit)) > 0)
+              assertThat(Long.parseLong(config.getOrDefault(limit, "-1")) > 0)
                   .as(name)
-                  .isEqualTo(!name.equals(TOPICS.results()));
+                  .isEqualTo(!Set.of(TOPICS.results(), TOPICS.receipts()).contains(name));
               assertThat(config).doesNotContainKey("segment.ms");
             });
   }
