@@ -246,6 +246,23 @@ class SmallCellsTest extends Fleet {
     assertThat(totalOfBits()).isEqualTo(1);
   }
 
+  @Test
+  void pairwise_bitsThatWereMadeAhead_followALaterChangeOfPolicy() {
+    useOwnParties();
+    add(3, "pairwise", DeviceOptions.DEFAULT, 0);
+    add(1, "open", DeviceOptions.DEFAULT, 1);
+    launch(RATE_AND_HRV);
+    host.crashBefore(SmallCellsTest::isMemberSet);
+    upload(0);
+    host.start();
+    host.host().workAhead();
+
+    devices.get(3).setPolicy(withPublicHeartrate("pairwise"));
+    settle(0);
+
+    assertThat(totalOfBits()).isEqualTo(1);
+  }
+
   /** The roster still has it as public, so its bit would make up for a missing holder. */
   @ParameterizedTest
   @ValueSource(strings = {"pairwise", "trustees"})
@@ -542,10 +559,7 @@ class SmallCellsTest extends Fleet {
   /** Keeps the true set from the controllers, and shows them one with other provers. */
   private List<byte[]> answersTo(int provers, Runnable meanwhile) {
     launch(HRV);
-    host.crashBefore(
-        message ->
-            Broadcast.FORMAT.matches(message)
-                && Broadcast.FORMAT.decode(message) instanceof Broadcast.Members);
+    host.crashBefore(SmallCellsTest::isMemberSet);
     upload(0);
     host.start();
     meanwhile.run();
@@ -575,6 +589,11 @@ class SmallCellsTest extends Fleet {
     return host.host().process(List.of(Broadcast.FORMAT.encode(lie)), world.now()).stream()
         .map(reply -> reply.value().toArray())
         .toList();
+  }
+
+  private static boolean isMemberSet(byte[] message) {
+    return Broadcast.FORMAT.matches(message)
+        && Broadcast.FORMAT.decode(message) instanceof Broadcast.Members;
   }
 
   private static List<Refusal> refusals(List<byte[]> replies) {
