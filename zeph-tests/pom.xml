@@ -14,6 +14,8 @@
 
   <properties>
     <module.name>io.zeph.tests</module.name>
+    <!-- This module is the last to run, and its tests often wait for a broker or a browser. -->
+    <forkCount>2</forkCount>
     <!-- The jars that Spring Boot 3 brings, beside which the client libraries must work. -->
     <old-kafka.version>3.9.1</old-kafka.version>
     <old-kafka.directory>${project.build.directory}/old-kafka</old-kafka.directory>
@@ -141,6 +143,9 @@
     <!-- Follows docs/deployment.md from the archive: a dozen processes, for some minutes. -->
     <profile>
       <id>deployment</id>
+      <properties>
+        <forkCount>1</forkCount>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -158,6 +163,9 @@
     <!-- Kills real processes, in place of this module's other tests. -->
     <profile>
       <id>faults</id>
+      <properties>
+        <forkCount>1</forkCount>
+      </properties>
       <build>
         <plugins>
           <plugin>

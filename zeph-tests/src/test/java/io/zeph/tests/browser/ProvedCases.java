@@ -49,11 +49,11 @@ class ProvedCases extends OnDemo {
     String hash = SchemaParser.parse("schema", SCHEMA).functions().get(0).hash().hex();
     deployment.registerSchema("schema", SCHEMA);
     Enrolment stream =
-        Enrolment.of("kim", "loft", "Boiler")
+        Enrolment.of("flat-1", "loft", "Boiler")
             .withPolicy(PolicyText.of("p", "privacyPolicy: {}").withBackfill());
     String credentials = deployment.enrol(deployment.controller(), List.of(stream)).get("loft");
 
-    openAsOwner("kim");
+    openAsOwner("flat-1");
     browser.click("Change Heat");
     browser.click("Proved result");
     browser.sees(

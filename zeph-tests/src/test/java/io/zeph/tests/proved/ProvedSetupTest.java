@@ -20,8 +20,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -30,11 +30,12 @@ import org.junit.jupiter.api.io.TempDir;
 class ProvedSetupTest extends ProvedFleet {
   private static final Instant FOR_EVER = Instant.parse("2100-01-01T00:00:00Z");
 
-  /** With so many products, the cost model takes Groth16. */
+  /** So many batches leave a message no room for a Sigma proof. */
   private static final String POWERS =
       """
       name: Meter
-      tick: 1m
+      tick: 300ms
+      sensorBatch: 300ms
       maxEventsPerTick: 1
       streamAttributes:
         - {name: wh, type: integer, min: 0, max: 1}
@@ -42,11 +43,10 @@ class ProvedSetupTest extends ProvedFleet {
         - name: bill
           reads: [wh]
           source: |
-            output bill = wh.map(x -> %s.fold(x, (a, i) -> a * a)).sum()
+            output bill = wh.map(x -> x * x * x).sum()
       streamPolicyOptions:
         - {name: billing, option: proved, function: bill, window: [4m]}
-      """
-          .formatted(Collections.nCopies(900, 1));
+      """;
 
   @TempDir static Path ofServer;
   @TempDir static Path ofController;
@@ -81,7 +81,8 @@ class ProvedSetupTest extends ProvedFleet {
     write(ofController, setUp(world.issuer(), Role.SETUP));
     launch(BILLS + " WITH (END_TIME = '2025-03-01 12:04')");
     world.runUntil(START + WINDOW);
-    sensor.send(START, 1L, 0L, 1L, 1L);
+    sensor.send(
+        START, LongStream.range(0, 800).map(tick -> tick < 3 ? 1 : 0).boxed().toArray(Long[]::new));
     finish(1);
     assertThat(outcomes("q")).containsExactly("setup_missing");
 

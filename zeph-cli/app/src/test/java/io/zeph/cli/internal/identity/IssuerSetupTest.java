@@ -18,25 +18,25 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
-import java.util.Collections;
-import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class IssuerSetupTest {
+  /** So many batches leave a message no room for a Sigma proof of the powers. */
   private static final String SCHEMA =
       """
       name: Meter
-      tick: 1m
+      tick: 300ms
       maxEventsPerTick: 1
       streamAttributes: [{name: wh, type: integer, min: 0, max: 1}]
       functions:
-        - {name: powers, reads: [wh], source: "output o = wh.map(x -> %s.fold(x, (a, i) -> a * a)).sum()"}
+        - {name: powers, reads: [wh], source: "output o = wh.map(x -> x * x * x).sum()"}
         - {name: used, reads: [wh], source: "output used = wh.sum()"}
       streamPolicyOptions:
-        - {name: first, option: proved, function: powers, window: [1h]}
-        - {name: second, option: proved, function: used, window: [1h]}
+        - {name: first, option: proved, function: powers, window: [4m]}
+        - {name: second, option: proved, function: used, window: [1m]}
+      sensorBatch: 300ms
       """;
 
   @TempDir Path folder;
@@ -51,22 +51,15 @@ class IssuerSetupTest {
   @Test
   void setup_writesWhatIsNeeded_keepsWhatHolds_andReplacesWhatIsRevoked() throws IOException {
     assumeTrue(Program.isAvailable());
-    // Groth16 wins once there are enough products. How many is the cost model's affair.
-    String yaml =
-        IntStream.iterate(30, count -> count < 1000, count -> count * 3 / 2)
-            .mapToObj(count -> SCHEMA.formatted(Collections.nCopies(count, 1)))
-            .filter(each -> shapeOf(each).program().needsSetup())
-            .findFirst()
-            .orElseThrow();
-    FunctionShape shape = shapeOf(yaml);
+    FunctionShape shape = shapeOf(SCHEMA);
     Path out = folder.resolve("setups");
     Path file = out.resolve(SetupFile.nameOf(shape.program()));
 
-    String first = setUp(yaml).succeeded();
+    String first = setUp(SCHEMA).succeeded();
     byte[] original = Files.readAllBytes(file);
-    assertThat(first).contains("powers over 1h: wrote " + file, "used over 1h: needs no set-up");
+    assertThat(first).contains("powers over 4m: wrote " + file, "used over 1m: needs no set-up");
     assertThat(new Setups(out, unused -> {}).find(shape, trust(), Instant.now())).isPresent();
-    assertThat(setUp(yaml).succeeded()).contains("kept " + file);
+    assertThat(setUp(SCHEMA).succeeded()).contains("kept " + file);
     assertThat(file).hasBinaryContent(original);
 
     zeph(
@@ -81,11 +74,11 @@ class IssuerSetupTest {
         .succeeded();
     assertThat(new Setups(out, unused -> {}).find(shape, trust(), Instant.now())).isEmpty();
     String copies =
-        setUp(yaml).succeeded().replaceAll("(?s).*the former one is in ([^\n]+).*", "$1");
+        setUp(SCHEMA).succeeded().replaceAll("(?s).*the former one is in ([^\n]+).*", "$1");
     assertThat(new Setups(out, unused -> {}).find(shape, trust(), Instant.now())).isPresent();
     assertThat(Path.of(copies).resolve(file.getFileName())).hasBinaryContent(original);
 
-    setUp(yaml.replace("wh.sum()", "wj.sum()")).failed(2, "schema.yaml:7:", "in used");
+    setUp(SCHEMA.replace("wh.sum()", "wj.sum()")).failed(2, "schema.yaml:7:", "in used");
   }
 
   @Test
@@ -99,7 +92,7 @@ class IssuerSetupTest {
 
   private static FunctionShape shapeOf(String yaml) {
     Schema schema = SchemaParser.parse("schema", yaml);
-    return FunctionShape.of(schema, schema.functions().get(0), TimeLength.ofMillis(3_600_000))
+    return FunctionShape.of(schema, schema.functions().get(0), TimeLength.ofMillis(240_000))
         .orElseThrow();
   }
 
