@@ -47,12 +47,12 @@ class ProvedViewsTest extends ProvedFleet {
                 "winter",
                 "option",
                 "proved",
-                "window [4m], function bill, only its own parameters"),
+                "window [4m], function bill in UTC, only its own parameters"),
             List.of(
                 "flexible",
                 "option",
                 "proved",
-                "window [4m], function lenient, any parameters that leave 2 readings alike"));
+                "window [4m], function lenient in UTC, any parameters that leave 2 readings alike"));
   }
 
   private String draft() {
