@@ -52,7 +52,8 @@ class ProvedViewsTest extends ProvedFleet {
                 "flexible",
                 "option",
                 "proved",
-                "window [4m], function lenient in UTC, any parameters that leave 2 readings alike"));
+                "window [4m], function lenient in UTC, any parameters that leave 2 readings"
+                    + " alike"));
   }
 
   private String draft() {
